@@ -1,0 +1,67 @@
+"""Every hook. A provider is a pluggy plugin, named by its entry point in the group ``rawmsa``.
+
+The host calls a feature or restraint hook on the one provider that it chose by name, so the order of registration
+decides nothing. An implementation may leave out arguments that it does not use, and may be called from several threads.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pluggy
+
+from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.features import Accessibility, Contacts, SecondaryStructure
+from rawmsa_hooks.formats import ExportFormat
+from rawmsa_hooks.prediction import Prediction
+from rawmsa_hooks.restraints import Restraints, Selection
+
+PROJECT = "rawmsa"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How the host wants features computed. None leaves the choice to the provider.
+
+    Attributes
+    ----------
+    device
+        ``cpu``, ``cuda`` or ``cuda:N``.
+    max_rows
+        The most alignment rows to use.
+    """
+
+    device: str | None = None
+    max_rows: int | None = None
+
+
+# Features: an alignment goes in.
+
+
+@hookspec(firstresult=True)
+def rawmsa_secondary_structure(alignment: Alignment, settings: Settings) -> SecondaryStructure | None:
+    """Predict the query's secondary structure. Fires when a host asks this provider for ``ss``."""
+
+
+@hookspec(firstresult=True)
+def rawmsa_accessibility(alignment: Alignment, settings: Settings) -> Accessibility | None:
+    """Predict the query's relative solvent accessibility. Fires when a host asks this provider for ``rsa``."""
+
+
+@hookspec(firstresult=True)
+def rawmsa_contacts(alignment: Alignment, settings: Settings) -> Contacts | None:
+    """Predict the query's contacts. Fires when a host asks this provider for ``contacts``."""
+
+
+# Delivery: a prediction goes in.
+
+
+@hookspec(firstresult=True)
+def rawmsa_restraints(prediction: Prediction, selection: Selection) -> Restraints | None:
+    """Turn a prediction, from any providers, into restraints. Fires when a host asks this provider for them."""
+
+
+@hookspec
+def rawmsa_export_formats() -> Iterable[ExportFormat] | None:
+    """List the formats that this plugin writes. Fires on every plugin when a host looks a format up."""

@@ -1,0 +1,1 @@
+"""Secondary structure, accessibility, contacts and restraints from a raw protein alignment."""

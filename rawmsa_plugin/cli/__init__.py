@@ -1,0 +1,1 @@
+"""The `rawmsa` command: one module a subcommand."""

@@ -1,0 +1,1 @@
+"""Labelled chains: their Parquet files, and how they are built from structures."""

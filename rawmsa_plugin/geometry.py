@@ -1,0 +1,43 @@
+"""Backbone geometry on tensors, in A and radians. A backbone is (..., L, 3, 3): N, CA and C of each residue."""
+
+import torch
+from torch import Tensor
+
+
+def dihedral(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
+    """The torsion about b-c, from -pi to pi."""
+    u, v, w = torch.broadcast_tensors(b - a, c - b, d - c)
+    first, second = torch.linalg.cross(u, v), torch.linalg.cross(v, w)
+    return torch.atan2((u * second).sum(-1) * v.norm(dim=-1), (first * second).sum(-1))
+
+
+def ideal_cb(backbone: Tensor) -> Tensor:
+    """Where each residue's CB would lie with ideal geometry, (..., L, 3); for glycine, trRosetta's virtual CB."""
+    n, ca, c = backbone.unbind(-2)
+    u, v = ca - n, c - ca
+    return ca - 0.58273431 * torch.linalg.cross(u, v) + 0.56802827 * u - 0.54067466 * v
+
+
+def backbone_torsions(backbone: Tensor) -> tuple[Tensor, Tensor]:
+    """Phi and psi, each (..., L); NaN at the ends of the chain and beside a break."""
+    n, ca, c = backbone.unbind(-2)
+    previous_c = c.roll(1, -2)
+    bonded = (previous_c - n).norm(dim=-1) < 2
+    bonded[..., 0] = False
+    phi, psi = dihedral(previous_c, n, ca, c), dihedral(n, ca, c, n.roll(-1, -2))
+    return phi.where(bonded, torch.nan), psi.where(bonded.roll(-1, -1), torch.nan)
+
+
+def pair_distances(backbone: Tensor, glycine: Tensor) -> Tensor:
+    """Distances between ideal CBs, with CA where `glycine` is true, (..., L, L)."""
+    site = torch.where(glycine[..., None], backbone[..., 1, :], ideal_cb(backbone))
+    return (site.unsqueeze(-2) - site.unsqueeze(-3)).norm(dim=-1)
+
+
+def pair_orientations(backbone: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """trRosetta's omega, theta and phi, each (..., L, L), with an ideal CB for every residue."""
+    n, ca, cb = (atom.unsqueeze(-2) for atom in (backbone[..., 0, :], backbone[..., 1, :], ideal_cb(backbone)))
+    other_ca, other_cb = ca.transpose(-2, -3), cb.transpose(-2, -3)
+    back, across = ca - cb, other_cb - cb
+    cosine = (back * across).sum(-1) / (back.norm(dim=-1) * across.norm(dim=-1))
+    return dihedral(ca, cb, other_cb, other_ca), dihedral(n, ca, cb, other_cb), cosine.clamp(-1, 1).acos()

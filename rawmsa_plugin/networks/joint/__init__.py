@@ -1,0 +1,1 @@
+"""The default network: raw rows in; residue classes, distances and orientations out."""

@@ -1,0 +1,1 @@
+"""The networks of the rawMSA paper (Mirabello and Wallner, 2019)."""

@@ -1,0 +1,1 @@
+"""The hook implementations. Importing them loads neither torch nor any weights."""

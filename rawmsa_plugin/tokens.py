@@ -1,0 +1,18 @@
+"""The networks' alphabet: 0-19 are the amino acids, 20 is a gap or any other letter, 21 pads a batch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+LETTERS = "ARNDCQEGHILKMFPSTWYV"
+GAP, PAD = 20, 21
+
+Tokens = NDArray[np.uint8]
+
+_READ_AS = {"B": "D", "Z": "E", "J": "L"}  # as MMseqs2 wrote the training alignments; it made U and O unknown
+_TOKEN_OF = {letter: LETTERS.index(_READ_AS.get(letter, letter)) for letter in [*LETTERS, *_READ_AS]}
+_TABLE = bytes(_TOKEN_OF.get(chr(code), GAP) for code in range(256))
+
+
+def tokenize(letters: NDArray[np.uint8]) -> Tokens:
+    """Turn ASCII codes into tokens of the same shape."""
+    return np.frombuffer(bytearray(letters.tobytes()).translate(_TABLE), np.uint8).reshape(letters.shape)

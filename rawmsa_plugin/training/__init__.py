@@ -1,0 +1,1 @@
+"""One trainer for every network. Nothing here imports biotite, mdtraj or a later stage."""

@@ -1,0 +1,1 @@
+"""The trained weights, each with its configuration, checksum and model card."""
