@@ -11,6 +11,12 @@ def dihedral(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
     return torch.atan2((u * second).sum(-1) * v.norm(dim=-1), (first * second).sum(-1))
 
 
+def bond_angle(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+    """The angle at b, from 0 to pi."""
+    u, v = torch.broadcast_tensors(a - b, c - b)
+    return torch.atan2(torch.linalg.cross(u, v).norm(dim=-1), (u * v).sum(-1))
+
+
 def ideal_cb(backbone: Tensor) -> Tensor:
     """Where each residue's CB would lie with ideal geometry, (..., L, 3); for glycine, trRosetta's virtual CB."""
     n, ca, c = backbone.unbind(-2)
@@ -38,6 +44,4 @@ def pair_orientations(backbone: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """trRosetta's omega, theta and phi, each (..., L, L), with an ideal CB for every residue."""
     n, ca, cb = (atom.unsqueeze(-2) for atom in (backbone[..., 0, :], backbone[..., 1, :], ideal_cb(backbone)))
     other_ca, other_cb = ca.transpose(-2, -3), cb.transpose(-2, -3)
-    back, across = ca - cb, other_cb - cb
-    cosine = (back * across).sum(-1) / (back.norm(dim=-1) * across.norm(dim=-1))
-    return dihedral(ca, cb, other_cb, other_ca), dihedral(n, ca, cb, other_cb), cosine.clamp(-1, 1).acos()
+    return dihedral(ca, cb, other_cb, other_ca), dihedral(n, ca, cb, other_cb), bond_angle(ca, cb, other_cb)

@@ -12,3 +12,5 @@ QUICK = "quick_"
 RESIDUE_HEADS = JOINT_RESIDUE_HEADS | {"ss3": 3, "rsa4": 4}
 PAIR_HEADS = PAIR_BINS | {"contact": 2}
 """Class 1 of ``contact`` is a contact."""
+
+FEATURE_OF_HEAD = {"ss8": "ss", "ss3": "ss", "rsa": "rsa", "rsa4": "rsa", "dist": "contacts", "contact": "contacts"}

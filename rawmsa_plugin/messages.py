@@ -11,4 +11,9 @@ def describe(error: BaseException) -> str:
         text = str(error)
     else:
         text = f"{type(error).__name__}: {error}"
+    return printable(text)
+
+
+def printable(text: str) -> str:
+    """Blank out line breaks and terminal control codes."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -3,7 +3,7 @@
 from rawmsa_hooks.alignment import Alignment
 from rawmsa_hooks.errors import InputError, ProviderError, RawMsaError
 from rawmsa_hooks.features import Accessibility, Contacts, Provenance, SecondaryStructure
-from rawmsa_hooks.formats import ExportFormat, ExportRequest
+from rawmsa_hooks.formats import ExportFormat, ExportRequest, Site
 from rawmsa_hooks.hookspecs import Settings, hookimpl
 from rawmsa_hooks.host import Host, build_manager
 from rawmsa_hooks.prediction import Prediction
@@ -28,6 +28,7 @@ __all__ = [
     "SecondaryStructure",
     "Selection",
     "Settings",
+    "Site",
     "TorsionRestraint",
     "build_manager",
     "hookimpl",

@@ -27,12 +27,15 @@ class Alignment:
         The query's place among the sequences of its source, from 0.
     rows_dropped
         How many rows of the source a reader left out of `letters` to bound its memory.
+    cautions
+        What the reader wants the user to be told. Providers pass it on in their provenance.
     """
 
     letters: NDArray[np.uint8]
     name: str = "query"
     query_row: int = 0
     rows_dropped: int = 0
+    cautions: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         letters = np.array(self.letters, order="C")  # a copy, since providers remember results by alignment

@@ -1,7 +1,7 @@
 """What providers return: secondary structure, accessibility and contacts. Residues count from 0."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ TORSION_BINS = 36
 """Backbone torsion distributions run from -180 to 180 degrees in steps of 10."""
 PAIR_BINS = {"dist": 37, "omega": 25, "theta": 25, "phi": 13}
 """trRosetta's layout. Bin 0 is 'beyond 20 A'; the others run from 2 to 20 A by 0.5, or over the angle by 15 degrees."""
+DISTANCE_EDGES = np.linspace(2, 20, PAIR_BINS["dist"])
+"""The edges of distance bins 1 to 36."""
 CONTACT_BINS = slice(1, 13)
 """The distance bins under 8 A."""
 CONTACT_DISTANCE = 8.0
@@ -43,6 +45,14 @@ class Provenance:
     rows_kept: int
     effective_depth: float
     cautions: tuple[str, ...] = ()
+
+
+class RankedPairs(NamedTuple):
+    """Residues i, residues j > i, and the probabilities of their contacts."""
+
+    i: NDArray[np.intp]
+    j: NDArray[np.intp]
+    probability: Floats
 
 
 def _layout(*shape: int | str, bounds: tuple[float, float] = (0, 1)) -> dict[str, Any]:
@@ -143,12 +153,12 @@ class Contacts(Feature):
     theta: Floats | None = field(default=None, metadata=_layout("L", "L", PAIR_BINS["theta"]))
     phi: Floats | None = field(default=None, metadata=_layout("L", "L", PAIR_BINS["phi"]))
 
-    def ranked(self, min_separation: int = 6) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-        """Residues i, residues j and probabilities of the pairs with j - i >= `min_separation`, likeliest first."""
-        i, j = np.triu_indices(len(self.contact), min_separation)
-        probability = self.contact[i, j]
-        order = np.argsort(-probability.astype(np.float64), kind="stable")
-        return i[order], j[order], probability[order]
+    def ranked(self, min_separation: int = 6, min_probability: float = 0) -> RankedPairs:
+        """The pairs with j - i >= `min_separation` that reach `min_probability`, likeliest first."""
+        i, j = np.nonzero(np.triu(self.contact >= min_probability, min_separation))
+        probability = self.contact[i, j].astype(np.float64)
+        order = np.argsort(-probability, kind="stable")
+        return RankedPairs(i[order], j[order], probability[order])
 
     @property
     def residue_reliability(self) -> Floats:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pluggy
 
 from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.features import Accessibility, Contacts, SecondaryStructure
 from rawmsa_hooks.formats import ExportFormat
 from rawmsa_hooks.prediction import Prediction
@@ -34,6 +35,10 @@ class Settings:
 
     device: str | None = None
     max_rows: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_rows is not None and self.max_rows < 1:
+            raise InputError(f"max_rows must be 1 or more, not {self.max_rows}")
 
 
 # Features: an alignment goes in.

@@ -13,7 +13,7 @@ from rawmsa_hooks.hookspecs import PROJECT, Settings
 from rawmsa_hooks.prediction import FEATURES, Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
 
-_HOOKS = {
+HOOK_OF = {
     "ss": "rawmsa_secondary_structure",
     "rsa": "rawmsa_accessibility",
     "contacts": "rawmsa_contacts",
@@ -45,7 +45,7 @@ class Host:
     def providers(self) -> dict[str, list[str]]:
         """For each provider's name, what it offers among ``ss``, ``rsa``, ``contacts`` and ``restraints``."""
         offers: dict[str, list[str]] = {}
-        for offer, hook in _HOOKS.items():
+        for offer, hook in HOOK_OF.items():
             for implementation in getattr(self.manager.hook, hook).get_hookimpls():
                 offers.setdefault(implementation.plugin_name, []).append(offer)
         return dict(sorted(offers.items()))
@@ -96,7 +96,7 @@ class Host:
     def _call(self, offer: str, provider: str, expected: type[_T], **arguments: object) -> _T:
         self.require(provider, offer)
         others = [plugin for name, plugin in self.manager.list_name_plugin() if name != provider]
-        result = self.manager.subset_hook_caller(_HOOKS[offer], others)(**arguments)
+        result = self.manager.subset_hook_caller(HOOK_OF[offer], others)(**arguments)
         if not isinstance(result, expected):
             found = type(result).__name__
             raise ProviderError(f"provider {provider!r} returned {found} for {offer}, not {expected.__name__}")

@@ -1,5 +1,6 @@
 """Tool-neutral restraints. Residues count from 0 along the query; lengths are in A and angles in degrees."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.features import Floats
 
 
@@ -93,3 +95,16 @@ class Selection:
     min_probability: float | None = None
     top: float | None = None
     min_separation: int = 6
+
+    def __post_init__(self) -> None:
+        if self.min_probability is not None and not 0 <= self.min_probability <= 1:
+            raise InputError(f"the least probability must be from 0 to 1, not {self.min_probability}")
+        if self.top is not None and not 0 < self.top < math.inf:
+            raise InputError(f"top must be a share of L above 0, not {self.top}")
+        if self.min_separation < 1:
+            raise InputError(f"the least separation must be 1 or more, not {self.min_separation}")
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether the user set a limit on probability or number."""
+        return self.min_probability is not None or self.top is not None

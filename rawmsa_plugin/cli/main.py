@@ -48,3 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("rawmsa: interrupted", file=sys.stderr)
         return 130
+
+
+def psipred() -> int:
+    """`rawmsa psipred` as one word, for pipelines that take a program's path."""
+    return main(["psipred", *sys.argv[1:]])

@@ -1,6 +1,16 @@
 """Options that several subcommands share."""
 
 import argparse
+import re
+
+from rawmsa_hooks import Selection
+
+
+def whole(text: str) -> int:
+    """Parse a whole number of 0 or more."""
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
 
 
 def positive(text: str) -> int:
@@ -23,9 +33,40 @@ def add_compute_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", metavar="N", type=positive, help="CPU cores to use (default: all)")
 
 
-def obey_threads(threads: int | None) -> None:
-    """Limit PyTorch to --threads. This imports it."""
-    if threads is not None:
-        import torch
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Add --only, --model and --max-rows."""
+    parser.add_argument("--only", metavar="A,B", type=names, default=[], help="features among ss, rsa and contacts")
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        type=names,
+        action="extend",
+        default=[],
+        help="a provider or a checkpoint; A,B averages two, and contacts=A picks one for a feature "
+        "(default: joint; or joint-quick, which is less accurate, if --only leaves contacts out)",
+    )
+    parser.add_argument("--max-rows", metavar="N", type=positive, help="the most rows to use")
 
-        torch.set_num_threads(threads)
+
+def add_selection_options(parser: argparse.ArgumentParser, min_separation: int = Selection.min_separation) -> None:
+    """Add the options that `selection` reads."""
+    group = parser.add_argument_group("which contacts (default: the confident ones)")
+    group.add_argument("--min-probability", metavar="P", type=float, help="those at least this likely")
+    group.add_argument("--top", metavar="L/K", type=share_of_length, help="the likeliest L/5, L, 2L, ...")
+    group.add_argument(
+        "--min-separation", metavar="N", type=positive, default=min_separation, help="of j - i (default: %(default)s)"
+    )
+
+
+def selection(arguments: argparse.Namespace) -> Selection:
+    """The selection that the options describe."""
+    return Selection(
+        min_probability=arguments.min_probability, top=arguments.top, min_separation=arguments.min_separation
+    )
+
+
+def share_of_length(text: str) -> float:
+    """Parse L/5, L or 1.5L. A bare number could mean a count or a share, so it is refused."""
+    if not (match := re.fullmatch(r"(?i)(\d*\.?\d+)?\*?L(?:/([1-9]\d*))?", text.replace(" ", ""))):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share of the length, such as L/5, L or 2L")
+    return float(match[1] or 1) / int(match[2] or 1)

@@ -1,12 +1,21 @@
 """What every network offers to the trainer and to the providers."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from rawmsa_plugin.networks.similarity import effective_depth
 from rawmsa_plugin.tokens import Tokens
+
+
+class Inference(NamedTuple):
+    """Class probabilities by head, without a batch axis; and the number and effective depth of the rows used."""
+
+    heads: dict[str, Tensor]
+    rows: int
+    depth: float
 
 
 class Network(nn.Module, ABC):
@@ -27,14 +36,12 @@ class Network(nn.Module, ABC):
         """Where the weights are."""
         return next(self.parameters()).device
 
-    def choose_rows(self, tokens: Tokens, max_rows: int) -> Tokens:
-        """Return the rows of an N x L alignment to predict from: by default, the first ones."""
-        return tokens[: min(max_rows, self.max_rows)]
-
-    def infer(self, tokens: Tensor) -> dict[str, Tensor]:
-        """Return class probabilities, without a batch axis, for one N x L alignment."""
-        return {name: logits[0].float().softmax(-1) for name, logits in self(tokens[None]).items()}
+    def infer(self, tokens: Tokens, max_rows: int, quick: bool = False) -> Inference:
+        """Predict from an N x L alignment: by default, from its first rows. `quick` asks for the residue heads alone."""
+        rows = tokens[: min(max_rows, self.max_rows)]
+        logits = self(torch.from_numpy(rows).to(self.device)[None])
+        return Inference({name: each[0].softmax(-1) for name, each in logits.items()}, len(rows), effective_depth(rows))
 
     @abstractmethod
-    def working_bytes(self, rows: int, length: int) -> int:
+    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
         """Estimate the peak memory of `infer`, its results included."""

@@ -51,7 +51,9 @@ def overlap(tokens: Tensor) -> Overlap:
         planes = bit_planes(alignment)
         for start in range(0, rows, _ROWS_AT_ONCE):
             band = slice(start, start + _ROWS_AT_ONCE)
-            for into, found in zip(counts[:, index], count_overlap(planes[..., band], planes[..., start:]), strict=True):
+            for into, found in zip(
+                counts[:, index], count_overlap(planes[..., band], planes[..., start:]), strict=True
+            ):
                 into[band, start:], into[start:, band] = found, found.T
     return Overlap(*torch.from_numpy(counts))
 
@@ -76,3 +78,8 @@ def row_weights(counts: Overlap) -> Tensor:
     span = torch.maximum(counts.shared, torch.minimum(half[:, None], half[..., None]))
     neighbours = (counts.same - span.mul_(CLUSTER_IDENTITY)).sub_(0.05).sign_().clamp_(min=0).sum(-1)
     return (half > 0) / neighbours.clamp(min=1)
+
+
+def effective_depth(tokens: Tokens) -> float:
+    """The number of rows of an N x L alignment, with each cluster of near-copies counted once."""
+    return row_weights(overlap(torch.from_numpy(tokens)[None])).sum().item()

@@ -21,7 +21,15 @@ from rawmsa_plugin.heads import QUICK, RSA_EDGES
 from rawmsa_plugin.tokens import LETTERS
 from rawmsa_plugin.training.batches import IGNORE, Batch
 
-_WEIGHTS = {"ss8": 0.3, "rsa": 0.24, "backbone_phi": 0.06, "backbone_psi": 0.06, "omega": 0.25, "theta": 0.25, "phi": 0.25}
+_WEIGHTS = {
+    "ss8": 0.3,
+    "rsa": 0.24,
+    "backbone_phi": 0.06,
+    "backbone_psi": 0.06,
+    "omega": 0.25,
+    "theta": 0.25,
+    "phi": 0.25,
+}
 _CONTACT_FROM_DISTANCE_WEIGHT = 3
 _CMAP_SEPARATION = 7
 

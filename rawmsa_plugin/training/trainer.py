@@ -17,14 +17,14 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.checkpoints import build_network, load_checkpoint, read_description, save_checkpoint
+from rawmsa_plugin.networks.locations import RUN_MODEL
 from rawmsa_plugin.tokens import tokenize
 from rawmsa_plugin.training.batches import Batch, Sampler, collate
 from rawmsa_plugin.training.losses import labels_for, total_loss
 from rawmsa_plugin.training.optimizers import build_optimizers
-from rawmsa_plugin.training.progress import resume, save_progress
+from rawmsa_plugin.training.progress import STATE, resume, save_progress
 from rawmsa_plugin.training.recipe import Recipe
 
-MODEL = "model.safetensors"
 _SECONDS_BETWEEN_SAVES = 60
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,9 @@ class Trainer:
         self.recipe, self.valid, self.folder, self.device = recipe, valid, folder, device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         torch.manual_seed(recipe.seed)
-        self.network: Network = (load_checkpoint(start_from) if start_from else build_network(recipe.network)).to(device)
+        self.network: Network = (load_checkpoint(start_from) if start_from else build_network(recipe.network)).to(
+            device
+        )
         origin = read_description(start_from) if start_from else None
         self.earlier_steps = origin.trained_steps if origin else 0
         self.sampler = Sampler(train, recipe.sampling, self.network.max_rows, fixed_shapes=recipe.compile)
@@ -58,7 +60,7 @@ class Trainer:
         identity = {key: value for key, value in asdict(recipe).items() if key not in ("steps", "seconds")}
         identity["chains"] = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
         identity["starting weights"] = origin and origin.sha256
-        if (folder / MODEL).exists() and not any(folder.glob("state.*")):
+        if (folder / RUN_MODEL).exists() and not (folder / STATE).exists():
             raise InputError(f"{folder} holds a model but no run to resume; use another folder")
         self.progress = resume(folder, identity, self.network, self.optimizers)
         self.forward: nn.Module = self.network
@@ -85,7 +87,7 @@ class Trainer:
             elif progress.seconds > saved + _SECONDS_BETWEEN_SAVES:
                 self._save(torch.stack(losses).mean().item())
                 saved = progress.seconds
-        return self.folder / MODEL
+        return self.folder / RUN_MODEL
 
     def _share_done(self) -> float:
         share = self.progress.step / (self.recipe.steps or math.inf)
@@ -126,7 +128,7 @@ class Trainer:
         losses = []
         with torch.compiler.set_stance("force_eager"):
             for chain in self.valid:
-                tokens = self.network.choose_rows(tokenize(chain.alignment.letters), self.sampler.max_rows)
+                tokens = tokenize(chain.alignment.letters[: self.sampler.max_rows])
                 losses.append(self._loss(self.network, collate([(chain, slice(None), tokens)])).item())
         progress, loss = self.progress, float(np.mean(losses))
         best = min((row["valid_loss"] for row in progress.curves), default=math.inf)
@@ -136,7 +138,7 @@ class Trainer:
             if not progress.curves:  # a model is never on disk without a state beside it
                 self._save(loss)
             notes = {"recipe": asdict(self.recipe), "training_chains": len(self.sampler.chains), "valid_loss": loss}
-            save_checkpoint(self.network, self.folder / MODEL, self.earlier_steps + progress.step, notes)
+            save_checkpoint(self.network, self.folder / RUN_MODEL, self.earlier_steps + progress.step, notes)
         progress.curves.append(row)
         self._save(loss)
 

@@ -9,13 +9,15 @@ from rawmsa_hooks import InputError
 from rawmsa_hooks.features import PAIR_BINS
 from rawmsa_plugin.devices import has_fast_bfloat16
 from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK
-from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.networks.base import Inference, Network
+from rawmsa_plugin.networks.domains import split_domains
 from rawmsa_plugin.networks.joint import tiled
 from rawmsa_plugin.networks.joint.pair_blocks import PairBlock, PairReadout
 from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
 from rawmsa_plugin.networks.joint.rows import RowEncoder
-from rawmsa_plugin.tokens import PAD
+from rawmsa_plugin.networks.selection import choose_rows, distinct_rows
+from rawmsa_plugin.tokens import PAD, Tokens
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,26 +66,40 @@ class JointNetwork(Network):
         _, final = self.final(single, mask[..., None])
         return {QUICK + name: logits for name, logits in quick.items()} | final | pair_logits
 
-    def infer_quick(self, tokens: Tensor) -> dict[str, Tensor]:
-        """The residue heads before the pair stage, at a cost linear in length."""
-        return _probabilities(self.quick(self.rows(tokens[None]).single)[1])
+    def infer(self, tokens: Tokens, max_rows: int, quick: bool = False) -> Inference:
+        """Predict each domain from its own rows, as in training, and what lies between domains from all of them."""
+        domains = split_domains(tokens := distinct_rows(tokens))
+        if len(domains) == 1:
+            return self.infer_rows(choose_rows(tokens, max_rows, quick), quick)
+        whole = None if quick else self.infer_rows(choose_rows(tokens, max_rows, quick), quick)
+        parts = []
+        for span in domains:
+            heads, rows, depth = self.infer_rows(choose_rows(distinct_rows(tokens[:, span]), max_rows, quick), quick)
+            for name in PAIR_BINS if whole else ():
+                whole.heads[name][span, span] = heads.pop(name)  # type: ignore[union-attr]
+            parts.append(Inference(heads, rows, depth))
+        heads = {name: torch.cat([part.heads[name] for part in parts]) for name in JOINT_RESIDUE_HEADS}
+        rows = min(sum(part.rows - 1 for part in parts) + 1, len(tokens))
+        depth = min(sum(part.depth - 1 for part in parts) + 1, rows)
+        return Inference((whole.heads if whole else {}) | heads, rows, depth)
 
-    def infer(self, tokens: Tensor) -> dict[str, Tensor]:
-        rows = self.rows(tokens[None])
-        single, _ = self.quick(rows.single)
-        length, half = tokens.shape[1], has_fast_bfloat16(tokens.device)
-        pair = single.new_empty(1, length, length, self.config.pair, dtype=torch.bfloat16 if half else torch.float32)
-        with torch.autocast(tokens.device.type, torch.bfloat16, enabled=half):
-            tiled.encode_rows(self.pair_encoder, self.rows.for_pairs(rows), pair)
-            tiled.add_residues(self.pair_encoder, single, pair)
-            tiled.run_blocks(list(self.pair_blocks), pair)  # type: ignore[arg-type]
-            pairs, single = tiled.read_out(self.readout, pair, single)
-        tiled.to_probabilities(pairs)
-        return _probabilities(self.final(single)[1]) | pairs
+    def infer_rows(self, tokens: Tokens, quick: bool) -> Inference:
+        """Predict from exactly these rows. The quick head needs no whitening and no pair stage."""
+        rows = self.rows(torch.from_numpy(tokens).to(self.device)[None])
+        single, residues = self.quick(rows.single)
+        pairs: dict[str, Tensor] = {}
+        if not quick:
+            length, half = tokens.shape[1], has_fast_bfloat16(self.device)
+            pair = single.new_empty(1, length, length, self.config.pair, dtype=torch.bfloat16 if half else single.dtype)
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
+                tiled.encode_rows(self.pair_encoder, self.rows.for_pairs(rows), pair)
+                tiled.add_residues(self.pair_encoder, single, pair)
+                tiled.run_blocks(list(self.pair_blocks), pair)  # type: ignore[arg-type]
+                pairs, single = tiled.read_out(self.readout, pair, single)
+            tiled.to_probabilities(pairs)
+            _, residues = self.final(single)
+        heads = {name: logits[0].softmax(-1) for name, logits in residues.items()}
+        return Inference(heads | pairs, len(tokens), rows.weight.sum().item())
 
-    def working_bytes(self, rows: int, length: int) -> int:
+    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
         return 0
-
-
-def _probabilities(logits: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {name: values[0].softmax(-1) for name, values in logits.items()}

@@ -86,7 +86,9 @@ class RowEncoder(nn.Module):
             per_head = torch.cat([4 * frequency, (log_frequency + 4) / 2, 2 - 2 * filled, entropy - 1.5], -1)
             column_depth = 1 + depth * (1 - plain[..., GAP])
             depths = torch.stack([depth.expand_as(column_depth), column_depth], -1).log() / 3
-            single = 4 * self.embed_query(one_hot(tokens[:, 0])) + self.pooled(torch.cat([per_head.flatten(2), depths], -1))
+            single = 4 * self.embed_query(one_hot(tokens[:, 0])) + self.pooled(
+                torch.cat([per_head.flatten(2), depths], -1)
+            )
         return PooledRows(tokens, counts, weight, share[:, 0], pooled[:, :, 0], single)
 
     def _share(self, tokens: Tensor, letters: _Letters, counts: Overlap, weight: Tensor, plain: Tensor) -> Tensor:

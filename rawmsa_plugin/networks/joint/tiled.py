@@ -91,7 +91,9 @@ def _convolve(conv: nn.Conv2d, image: Tensor, prepare: Callable[[Tensor], Tensor
             if fast:
                 found = winograd.convolve(padded, _winograd_kernel(conv), dilation)
             else:
-                found = F.conv2d(padded[None].permute(0, 3, 1, 2), conv.weight, dilation=(1, dilation))[0].permute(1, 2, 0)
+                found = F.conv2d(padded[None].permute(0, 3, 1, 2), conv.weight, dilation=(1, dilation))[0].permute(
+                    1, 2, 0
+                )
             yield slice(phase + band.start * dilation, phase + band.stop * dilation, dilation), found[:height, :length]
 
 

@@ -82,5 +82,5 @@ class CmapNetwork(Network):
         logits = self.head(x.permute(0, 2, 3, 1))
         return {"contact": (logits + logits.transpose(1, 2)) / 2}
 
-    def working_bytes(self, rows: int, length: int) -> int:
+    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
         return 4 * length**2 * (4 * self.channels + 4 * self.config.filters) + 400 * rows * length

@@ -90,6 +90,6 @@ class SsRsaNetwork(Network):
             x = self.drop(lstm(x)[0].unflatten(-1, (2, -1)).mean(-2))
         return x
 
-    def working_bytes(self, rows: int, length: int) -> int:
+    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
         per_residue = self.columns.features + self.config.hidden * max(self.config.window, 6)
         return 8 * length * per_residue + 400 * rows * min(length, _COLUMNS_AT_ONCE)

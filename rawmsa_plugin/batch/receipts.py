@@ -1,0 +1,40 @@
+"""A receipt proves that a job's files are whole, and come from the same input, options and weights."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from rawmsa_plugin.batch.jobs import Job
+from rawmsa_plugin.batch.outcomes import Outcome
+from rawmsa_plugin.files import write_whole
+
+
+class Receipt:
+    """One job's receipt, in the hidden folder ``.rawmsa`` of the output."""
+
+    def __init__(self, job: Job, folder: Path, options: str) -> None:
+        self.folder, self.path = folder, folder / ".rawmsa" / f"{job.name}.json"
+        self.key = [options]
+        for source in job.sources:
+            with Path(source).open("rb") as file:
+                self.key.append(hashlib.file_digest(file, "sha256").hexdigest())
+
+    def outcomes(self) -> list[Outcome] | None:
+        """The earlier outcomes, if they still hold."""
+        try:
+            stored = json.loads(self.path.read_bytes())
+            outcomes = [replace(Outcome(**each), status="kept") for each in stored["outcomes"]]
+            return outcomes if (stored["key"], stored["files"]) == (self.key, self._stamps(outcomes)) else None
+        except (OSError, ValueError, KeyError, TypeError):  # without a readable receipt, the work is done again
+            return None
+
+    def sign(self, outcomes: Sequence[Outcome]) -> None:
+        """Record the files as they are now."""
+        content = {"key": self.key, "files": self._stamps(outcomes), "outcomes": [asdict(each) for each in outcomes]}
+        write_whole(self.path, json.dumps(content))
+
+    def _stamps(self, outcomes: Sequence[Outcome]) -> list[list[int]]:
+        stats = ((self.folder / name).stat() for outcome in outcomes for name in outcome.files)
+        return [[stat.st_size, stat.st_mtime_ns] for stat in stats]

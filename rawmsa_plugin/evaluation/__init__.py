@@ -1,0 +1,1 @@
+"""Score providers against known structures, and models against predictions."""

@@ -1,0 +1,131 @@
+"""The scores of one prediction against one known structure."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+
+from rawmsa_hooks import Accessibility, Contacts, Prediction, SecondaryStructure
+from rawmsa_hooks.features import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, SS3_OF_SS8, SS8_STATES, Floats
+from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
+from rawmsa_plugin.geometry import pair_distances
+
+RANGES = {"short": (6, 12), "medium": (12, LONG_RANGE), "long": (LONG_RANGE, np.inf)}
+TOPS = {"L5": 5, "L2": 2, "L": 1}
+CALIBRATION_BINS = 10
+
+
+@dataclass
+class Scores:
+    """Sums from which any set of proteins can be pooled.
+
+    `shares` holds a numerator and a denominator for each score. `moments` holds, for RSA values x and y, the sums of
+    1, x, y, xx, yy and xy. `calibration` holds, for each tenth of probability, the count, the summed probability and
+    the number that came true.
+    """
+
+    shares: dict[str, tuple[float, float]] = field(default_factory=dict)
+    moments: Floats | None = None
+    calibration: dict[str, Floats] = field(default_factory=dict)
+
+    def count(self, name: str, hits: np.ndarray) -> None:
+        """Add a score that is pooled over residues."""
+        self.shares[name] = float(hits.sum()), len(hits)
+
+    def calibrate(self, name: str, probability: Floats, hits: np.ndarray) -> None:
+        """Add claims and their outcomes."""
+        bins = np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+        self.calibration[name] = np.array([np.bincount(bins, x, CALIBRATION_BINS) for x in (None, probability, hits)])
+
+
+def three_states(ss8: str) -> str:
+    """H, G and I are helix; E and B are strand; the rest is coil."""
+    return ss8.translate(str.maketrans(SS8_STATES, SS3_OF_SS8))
+
+
+def moments_of(x: Floats, y: Floats) -> Floats:
+    """The sums that `correlation_from` needs."""
+    x, y = x.astype(float), y.astype(float)
+    return np.array([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])
+
+
+def correlation_from(moments: Floats) -> Floats:
+    """Pearson's r from ... x 6 sums; NaN where either side is constant."""
+    n, x, y, xx, yy, xy = np.moveaxis(moments, -1, 0)
+    spread = (n * xx - x * x) * (n * yy - y * y)
+    return (n * xy - x * y) / np.sqrt(np.where(spread > 1e-9, spread, np.nan))
+
+
+def correlation(x: Floats, y: Floats) -> float:
+    """Pearson's r."""
+    return float(correlation_from(moments_of(x, y)))
+
+
+def segment_overlap(true: str, predicted: str) -> tuple[float, float]:
+    """The numerator and denominator of SOV (Zemla et al., 1999). Unknown residues end segments."""
+    predicted = "".join(UNKNOWN if a == UNKNOWN else b for a, b in zip(true, predicted, strict=True))
+    total = norm = 0.0
+    for state in "HEC":
+        guesses = [match.span() for match in re.finditer(f"{state}+", predicted)]
+        for start, stop in (match.span() for match in re.finditer(f"{state}+", true)):
+            partners = [(a, b) for a, b in guesses if a < stop and start < b]
+            norm += (stop - start) * max(len(partners), 1)
+            for a, b in partners:
+                shared, extent = min(stop, b) - max(start, a), max(stop, b) - min(start, a)
+                allowance = min(extent - shared, shared, (stop - start) // 2, (b - a) // 2)
+                total += (stop - start) * (shared + allowance) / extent
+    return total, norm
+
+
+def true_distances(backbone: Floats, sequence: str) -> Floats:
+    """L x L distances between ideal CBs, with CA for glycine; NaN where a residue is unknown."""
+    return pair_distances(torch.tensor(backbone), torch.tensor([letter == "G" for letter in sequence])).numpy()
+
+
+def score(prediction: Prediction, chain: Chain) -> Scores:
+    """Score each feature that the prediction has, on the residues with coordinates."""
+    scores = Scores()
+    if prediction.ss:
+        _score_ss(scores, prediction.ss, chain)
+    if prediction.rsa:
+        _score_rsa(scores, prediction.rsa, chain)
+    if prediction.contacts:
+        _score_contacts(scores, prediction.contacts, chain)
+    return scores
+
+
+def _score_ss(scores: Scores, ss: SecondaryStructure, chain: Chain) -> None:
+    def hits(true: str, predicted: str) -> np.ndarray:
+        return (np.array(list(true)) == np.array(list(predicted)))[chain.observed]
+
+    true = three_states(chain.ss8)
+    scores.count("Q3", right := hits(true, ss.states))
+    scores.calibrate("SS3", ss.residue_reliability[chain.observed], right)
+    if ss.states8:
+        scores.count("Q8", hits(chain.ss8, ss.states8))
+    scores.shares["SOV"] = segment_overlap(true, ss.states)
+
+
+def _score_rsa(scores: Scores, rsa: Accessibility, chain: Chain) -> None:
+    known = chain.observed
+    edges = np.array(RSA4_EDGES, np.float32)
+    true = np.searchsorted(edges, chain.rsa[known])
+    classes = np.eye(4)[np.searchsorted(edges, rsa.rsa[known])] if rsa.rsa4 is None else rsa.rsa4[known]
+    scores.count("RSA4", right := classes.argmax(1) == true)
+    scores.count("RSA2", (classes[:, 2:].sum(1) > 0.5) == (true >= 2))
+    if rsa.rsa4 is not None:
+        scores.calibrate("RSA4", classes.max(1), right)
+    scores.moments = moments_of(rsa.rsa[known], chain.rsa[known])
+
+
+def _score_contacts(scores: Scores, contacts: Contacts, chain: Chain) -> None:
+    i, j, probability = contacts.ranked()
+    distance = true_distances(chain.backbone, chain.alignment.sequence)[i, j]
+    for name, (least, most) in RANGES.items():
+        within = np.isfinite(distance) & (j - i >= least) & (j - i < most)
+        hits = distance[within] < CONTACT_DISTANCE
+        for top, divisor in TOPS.items() if hits.any() else ():  # a mean over proteins that have such contacts
+            scores.shares[f"{name}_{top}"] = float(hits[: max(chain.observed.sum() // divisor, 1)].mean()), 1
+        if name == "long":
+            scores.calibrate("long_contacts", probability[within], hits)

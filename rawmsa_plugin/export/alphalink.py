@@ -1,0 +1,51 @@
+"""AlphaLink's links and distograms. It means CA-CA distances, and ours are CB-CB."""
+
+import numpy as np
+
+from rawmsa_hooks import ExportFormat, ExportRequest, InputError
+from rawmsa_hooks.features import DISTANCE_EDGES
+from rawmsa_plugin.export.common import PAIR_NEEDS, text
+
+_EDGES = 2.3125 + 0.3125 * np.arange(129)
+
+
+def _links(request: ExportRequest) -> str:
+    distances = request.require_restraints().distances
+    return text(
+        f"{each.first.residue + 1} {each.second.residue + 1} {max(1 - each.weight, 0.01):.3f}" for each in distances
+    )
+
+
+def _distograms(request: ExportRequest) -> str:
+    if (dist := request.prediction.require_contacts().dist) is None:
+        raise InputError(
+            "format 'alphalink-distogram' needs distance distributions, and this prediction has only contacts"
+        )
+    lines = []
+    for each in request.require_restraints().distances:
+        i, j = each.first.residue, each.second.residue
+        totals = np.r_[
+            0, np.roll(dist[i, j], -1).cumsum(dtype=float)
+        ]  # the mass beyond 20 A is spread evenly to the end
+        below = np.interp(_EDGES[1:], np.r_[DISTANCE_EDGES, _EDGES[-1]], totals / totals[-1])
+        lines.append(f"{i + 1} {j + 1} " + " ".join(f"{p:.6f}" for p in np.diff(below.round(6), prepend=0)))
+    return text(lines)
+
+
+FORMATS = (
+    ExportFormat(
+        name="alphalink",
+        suffix=".alphalink.csv",
+        description="AlphaLink links with false discovery rates",
+        needs=PAIR_NEEDS,
+        render=_links,
+    ),
+    ExportFormat(
+        name="alphalink-distogram",
+        suffix=".alphalink-distogram.csv",
+        description="AlphaLink distograms",
+        needs=PAIR_NEEDS,
+        render=_distograms,
+        caution="these are distributions of CB-CB distances, which AlphaLink reads as CA-CA",
+    ),
+)

@@ -1,0 +1,77 @@
+"""What several formats share: lines, names, and the one energy that every engine gets."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rawmsa_hooks import Atom, DistanceRestraint, ExportRequest, InputError, Site
+from rawmsa_hooks.features import LONG_RANGE
+
+PAIR_NEEDS = ("contacts", "restraints")
+TORSION_NEEDS = ("ss", "restraints")
+
+# Outside its bounds, a restraint costs stiffness x violation^2, and past LINEAR_AFTER it grows linearly.
+LINEAR_AFTER = 2.0  # A
+KJ_PER_KCAL = 4.184
+NM_PER_ANGSTROM = 0.1
+
+
+def stiffness(restraint: DistanceRestraint) -> float:
+    """In kcal/mol/A^2: 1 for a certain contact."""
+    return restraint.weight
+
+
+def metric_stiffness(restraint: DistanceRestraint) -> float:
+    """The same in kJ/mol/nm^2. An engine whose energy is k d^2 / 2 needs twice this."""
+    return stiffness(restraint) * KJ_PER_KCAL / NM_PER_ANGSTROM**2
+
+
+def metric_bounds(restraint: DistanceRestraint) -> tuple[float, float, float]:
+    """The lower bound, the upper bound, and where the energy turns linear, in nm."""
+    lower, upper = restraint.lower * NM_PER_ANGSTROM, restraint.upper * NM_PER_ANGSTROM
+    return lower, upper, upper + LINEAR_AFTER * NM_PER_ANGSTROM
+
+
+def text(lines: Iterable[str]) -> str:
+    """Join lines, each ending in a newline."""
+    return "".join(f"{line}\n" for line in lines)
+
+
+def plain_name(request: ExportRequest) -> str:
+    """The query's name as one ASCII word that no reader takes for syntax."""
+    return re.sub(r"^[^A-Za-z0-9]|[^A-Za-z0-9_.|/-]", "_", request.prediction.name[:60]) or "query"
+
+
+def wrap(sequence: str, width: int) -> list[str]:
+    """Cut a string into lines."""
+    return [sequence[start : start + width] for start in range(0, len(sequence), width)]
+
+
+def chain_label(site: Site) -> str:
+    """The chain's label, if it is safe to put in a script."""
+    return _checked(site.chain)
+
+
+def residue_label(site: Site) -> str:
+    """The residue's number and insertion code, such as ``52A``."""
+    return f"{site.number}{_checked(site.insertion)}"
+
+
+def _checked(label: str) -> str:
+    if not re.fullmatch("[A-Za-z0-9]*", label):
+        raise InputError(f"the structure's label {label!r} cannot be written in this format; use letters and digits")
+    return label
+
+
+def atom_index(request: ExportRequest, atom: Atom) -> int:
+    """The atom's place in the user's structure, from 0."""
+    return request.site(atom.residue).atoms[atom.name]
+
+
+def surest(request: ExportRequest) -> Sequence[DistanceRestraint]:
+    """For tools that trust every restraint: the user's own selection, or else up to 20 near-certain long-range ones."""
+    distances = request.require_restraints().distances
+    if request.selection.is_limited:
+        return distances
+    return [
+        each for each in distances if each.weight >= 0.95 and each.second.residue - each.first.residue >= LONG_RANGE
+    ][:20]

@@ -1,0 +1,116 @@
+"""Write a prediction in any registered format."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Selection
+from rawmsa_hooks.prediction import FEATURES
+from rawmsa_plugin.files import PathLike, write_together
+from rawmsa_plugin.predicting import default_host
+from rawmsa_plugin.reading.query import first_difference
+from rawmsa_plugin.restraints.placing import restrict
+
+logger = logging.getLogger(__name__)
+
+
+def write(
+    prediction: Prediction,
+    path: PathLike,
+    format: str,
+    *,
+    selection: Selection | None = None,
+    structure: PathLike | None = None,
+    chain: str | None = None,
+    alignment: Alignment | None = None,
+    provider: str = "restraints",
+    host: Host | None = None,
+) -> list[Path]:
+    """Write one format to `path`, and return the paths written: a format may have companions.
+
+    Parameters
+    ----------
+    format
+        A name that ``rawmsa providers`` lists.
+    selection
+        Which contacts to write.
+    structure, chain
+        A PDB, mmCIF or GRO file whose numbering and atoms the restraints must follow, and the chain to use in it.
+    alignment
+        The prediction's alignment, for the formats that hold one.
+    provider
+        The restraint provider.
+    """
+    host = host or default_host()
+    (chosen,) = find_formats(host, [format])
+    request = ExportRequest(prediction=prediction, selection=selection or Selection(), alignment=alignment)
+    if alignment is not None and alignment.sequence != prediction.sequence:
+        difference = first_difference(prediction.sequence, alignment.sequence)
+        raise InputError(f"the prediction and the alignment's query differ {difference}")
+    if structure is not None:
+        if not chosen.renumbers:
+            raise InputError(f"format {format!r} always counts along the query, so it takes no structure")
+        from rawmsa_plugin.structures.files import read_structure
+
+        found = read_structure(structure, prediction.sequence, chain)
+        request = replace(request, sites=found.sites, chains=found.chains)
+    elif chain is not None:
+        raise InputError("a chain can be named only in a structure")
+    contents, cautions = render(host, request, {Path(path): chosen}, provider)
+    write_together(contents)
+    for caution in cautions:
+        logger.warning("%s", caution)
+    return list(contents)
+
+
+def find_formats(host: Host, names: Sequence[str]) -> list[ExportFormat]:
+    """Look formats up by name."""
+    formats = host.formats()
+    for name in names:
+        if name not in formats:
+            raise InputError(f"{name!r} is not a format; choose from {', '.join(sorted(formats))}")
+    return [formats[name] for name in names]
+
+
+def check_needs(format: ExportFormat, at_hand: Sequence[str]) -> None:
+    """Refuse a format that needs a feature, an alignment or a structure that is not `at_hand`."""
+    for need in format.needs:
+        if need not in (*at_hand, "restraints"):
+            cure = "predict with that feature" if need in FEATURES else f"give one to `rawmsa restraints --{need}`"
+            raise InputError(f"format {format.name!r} needs the {need}; {cure}")
+
+
+def render(
+    host: Host, request: ExportRequest, formats: Mapping[Path, ExportFormat], provider: str = "restraints"
+) -> tuple[dict[Path, str | bytes], list[str]]:
+    """Return the content of each file, companions included, and what the user should be told."""
+    at_hand = [*request.prediction.features()]
+    at_hand += ["alignment"] * (request.alignment is not None) + ["structure"] * (request.sites is not None)
+    for each in formats.values():
+        check_needs(each, at_hand)
+    cautions = [each.caution for each in formats.values() if each.caution]
+    if any("restraints" in each.needs for each in formats.values()):
+        request = _with_restraints(host, request, provider, cautions)
+    contents: dict[Path, str | bytes] = {}
+    for path, each in formats.items():
+        stem, companions = path.name.removesuffix(each.suffix), {}
+        for companion in find_formats(host, each.companions) if each.companions else ():
+            if set(companion.needs) <= set(at_hand):
+                companions[companion.name] = path.with_name(stem + companion.suffix)
+                contents[companions[companion.name]] = companion.render(request)
+        contents[path] = each.render(replace(request, companions=companions))
+    return contents, cautions
+
+
+def _with_restraints(host: Host, request: ExportRequest, provider: str, cautions: list[str]) -> ExportRequest:
+    restraints = host.restraints(request.prediction, request.selection, provider)
+    if (count := len(restraints.distances)) == 0 and request.prediction.contacts is not None:
+        cautions.append("no contact is likely enough to be selected, so there is no distance restraint")
+    if request.sites is not None:
+        restraints = restrict(restraints, request.sites)
+        if lost := count - len(restraints.distances):
+            cautions.append(
+                f"{lost} of {count} distance restraints are left out, because the structure lacks their atoms"
+            )
+    return replace(request, restraints=restraints)

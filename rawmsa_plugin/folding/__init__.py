@@ -1,0 +1,1 @@
+"""Fold restraints into a backbone model."""

@@ -1,0 +1,63 @@
+"""A first model: shortest paths through the restraints, classical scaling, and fragments laid onto the result."""
+
+import numpy as np
+import torch
+from scipy.sparse.csgraph import shortest_path
+from torch import Tensor
+
+from rawmsa_hooks import Restraints
+from rawmsa_plugin.folding.frames import build_chain
+from rawmsa_plugin.geometry import ideal_cb
+
+_FRAGMENT_REACH = 3
+
+
+def starting_backbones(restraints: Restraints) -> list[Tensor]:
+    """Return two L x 3 x 3 backbones that follow mirror images of one trace, which distances cannot tell apart."""
+    chain = build_chain(*_likeliest_torsions(restraints))
+    if len(chain) <= 2 * _FRAGMENT_REACH:
+        return [chain]
+    points = _embed(_known_distances(restraints, ideal_cb(chain)))
+    return [_lay_fragments(chain, points * torch.tensor([hand, 1, 1])) for hand in (1, -1)]
+
+
+def _likeliest_torsions(restraints: Restraints) -> Tensor:
+    angles = np.tile([[-80.0], [140.0]], len(restraints.sequence))
+    for row, name in zip(angles, ("backbone_phi", "backbone_psi"), strict=True):
+        if table := restraints.potentials.get(name):
+            row[table.residues[:, 0]] = table.grid[table.energy.argmin(1)]
+    for each in restraints.torsions:
+        if {atom.name for atom in each.atoms} == {"N", "CA", "C"} and each.atoms[0].name != "CA":
+            angles[int(each.atoms[0].name == "N"), each.atoms[1].residue] = each.angle
+    return torch.from_numpy(np.radians(angles))
+
+
+def _known_distances(restraints: Restraints, local: Tensor) -> np.ndarray:
+    """L x L distances between CBs, with 0 where nothing is known."""
+    distances = np.tril(np.triu(torch.cdist(local, local).numpy()), 4).astype(np.float64)
+    for each in restraints.distances:
+        distances[*sorted((each.first.residue, each.second.residue))] = each.lower + 0.7 * (each.upper - each.lower)
+    if table := restraints.potentials.get("dist"):
+        weights = np.exp(table.energy.min(1, keepdims=True) - table.energy) * table.grid**2
+        distances[*table.residues.T] = weights @ table.grid / weights.sum(1)
+    return distances
+
+
+def _embed(known: np.ndarray) -> Tensor:
+    squared = torch.from_numpy(
+        np.where((known + known.T) > 0, known + known.T, shortest_path(known, directed=False)) ** 2
+    )
+    values, vectors = torch.linalg.eigh(
+        (squared.mean(0) + squared.mean(1, keepdim=True) - squared.mean() - squared) / 2
+    )
+    return (vectors[:, -3:] * values[-3:].clamp(min=1).sqrt()).float()
+
+
+def _lay_fragments(chain: Tensor, points: Tensor) -> Tensor:
+    """Turn each residue as the stretch around it must turn to fit the points (Kabsch), and put its CB on its own."""
+    cb, width = ideal_cb(chain), 2 * _FRAGMENT_REACH + 1
+    windows = (torch.arange(len(chain)) - _FRAGMENT_REACH).clamp(0, len(chain) - width)[:, None] + torch.arange(width)
+    source, target = (x[windows] - x[windows].mean(1, keepdim=True) for x in (cb, points))
+    u, _, v = torch.linalg.svd(source.mT @ target)
+    u[..., 2] *= torch.linalg.det(u @ v)[:, None]
+    return (chain - cb[:, None]) @ u @ v + points[:, None]

@@ -1,0 +1,11 @@
+"""What the readers accept, and how much of it they keep."""
+
+MAX_LENGTH = 50_000
+"""Residues of the query."""
+MAX_BYTES = 16 << 30
+"""Of one file, unpacked."""
+MAX_RECORD_BYTES = 4 << 20
+"""Of one row, with its gaps and insertions."""
+KEPT_ROWS = 1 << 17
+KEPT_CELLS = 1 << 27
+"""Past either, every second row is kept, then every fourth, and so on."""

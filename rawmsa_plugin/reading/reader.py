@@ -1,0 +1,153 @@
+"""Open any source of an alignment, tell its format from its content, and name it in errors."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from rawmsa_hooks import Alignment, InputError
+from rawmsa_plugin.files import PathLike
+from rawmsa_plugin.reading import limits
+from rawmsa_plugin.reading.assembly import assemble
+from rawmsa_plugin.reading.fasta import read_fasta
+from rawmsa_plugin.reading.interleaved import clustal_lines, read_interleaved, stockholm_lines
+from rawmsa_plugin.reading.letters import BLANKS, residues_of
+from rawmsa_plugin.reading.psicov import read_psicov
+from rawmsa_plugin.reading.query import Wanted, first_difference
+from rawmsa_plugin.reading.table import Table
+from rawmsa_plugin.reading.text import Text
+
+if TYPE_CHECKING:
+    from biotite.sequence import ProteinSequence
+    from biotite.sequence.align import Alignment as BiotiteAlignment
+
+Source: TypeAlias = (
+    "Alignment | PathLike | bytes | IO[Any] | Sequence[str] | np.ndarray | BiotiteAlignment | ProteinSequence"
+)
+FORMATS = ("a3m", "a2m", "fasta", "stockholm", "clustal", "psicov")
+
+_SIGNS = {
+    "stockholm": re.compile(rb"\s*#\s*STOCKHOLM"),
+    "clustal": re.compile(rb"\s*(CLUSTAL\s|(MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*alignment)"),
+    "fasta-like": re.compile(rb"(?m)^[ \t\0]*>"),
+}
+
+
+def read_alignments(
+    source: Source, *, query: str | None = None, sequence: str | None = None, format: str | None = None
+) -> list[Alignment]:
+    """Read an alignment: one item for a single chain, or one for each chain of a ColabFold complex.
+
+    Parameters
+    ----------
+    source
+        A path (``-`` is standard input), an open file, a file's content, a lone sequence in upper case, a list of
+        rows, an N x L array of letters or of their ASCII codes, or a biotite alignment or sequence.
+    query
+        The name of the query's row. By default the query is the first row that is not an annotation.
+    sequence
+        The query's sequence. The row that has it becomes the query; if none has, that is an error.
+    format
+        One of `FORMATS`, to overrule what the content suggests.
+    """
+    if isinstance(source, Alignment):
+        if query is None and sequence is None:
+            return [source]
+        source = b"".join(b">%s\n%s\n" % (source.name.encode(), row.tobytes()) for row in source.letters)
+    wanted = Wanted(
+        None if query is None else b"".join(query.encode().removeprefix(b">").split()[:1]),
+        None if sequence is None else residues_of(sequence.encode()),
+    )
+    label, opened = _open(source)
+    try:
+        with opened as stream:
+            text = Text(stream)
+            table = _parse(text, wanted, format)
+        if wanted.sequence not in (None, found := residues_of(table.query)):
+            raise InputError(
+                f"the query and its row differ {first_difference(wanted.sequence.decode(), found.decode())}"
+            )  # type: ignore[union-attr]
+        return assemble(table, text.head, bool(wanted))
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{label}: the gzip data is damaged or cut short ({error})") from None
+
+
+def read_alignment(
+    source: Source, *, query: str | None = None, sequence: str | None = None, format: str | None = None
+) -> Alignment:
+    """Read the alignment of one chain. The arguments are those of `read_alignments`."""
+    first, *others = read_alignments(source, query=query, sequence=sequence, format=format)
+    if others:
+        raise InputError(f"this is a complex of {1 + len(others)} chains; take them one by one from read_alignments()")
+    return first
+
+
+def read_sequence(source: Source) -> Alignment:
+    """Read a file that must hold exactly one sequence."""
+    if (alignment := read_alignment(source)).depth > 1:
+        raise InputError(f"{source!s}: there are {alignment.depth} sequences, where one query is expected")
+    return alignment
+
+
+def _parse(text: Text, wanted: Wanted, format: str | None) -> Table:
+    if format not in (None, *FORMATS):
+        raise InputError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+    if not re.search(rb"(?m)^[\s\0]*[^\s\0#;\x1a]", text.head) and b"STOCKHOLM" not in text.head:
+        raise InputError(
+            "there is no sequence: the file is empty" + (" but for comments" if text.head.strip(BLANKS) else "")
+        )
+    format = format or next(
+        (name for name, sign in _SIGNS.items() if (sign.search if name == "fasta-like" else sign.match)(text.head)),
+        "psicov",
+    )
+    if format == "stockholm":
+        return read_interleaved(stockholm_lines(text), wanted)
+    if format == "clustal":
+        return read_interleaved(clustal_lines(text), wanted)
+    if format == "psicov":
+        return read_psicov(text, wanted)
+    return read_fasta(text, wanted, insertions={"a3m": True, "a2m": True, "fasta": False}.get(format))
+
+
+def _open(source: Any) -> tuple[str, AbstractContextManager[IO[bytes]]]:
+    if isinstance(source, str) and source == "-":
+        return "standard input", open(sys.stdin.fileno(), "rb", closefd=False)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and not _is_content(source)):
+        if Path(source).stat().st_size > limits.MAX_BYTES:
+            raise InputError(f"{source}: the file is over {limits.MAX_BYTES >> 30} GB, which is the limit")
+        return str(source), Path(source).open("rb")
+    content = source.read() if hasattr(source, "read") else source
+    if not isinstance(content, str | bytes):
+        content = "".join(f">row_{number}\n{row}\n" for number, row in enumerate(_rows(content), 1))
+    return str(getattr(source, "name", "the alignment")), io.BytesIO(
+        content.encode() if isinstance(content, str) else content
+    )
+
+
+def _is_content(text: str) -> bool:
+    return "\n" in text or not text or (bool(re.fullmatch(r"[A-Z]+\*?", text)) and not os.path.exists(text))  # noqa: PTH110
+
+
+def _rows(source: Any) -> list[str]:
+    if hasattr(source, "get_gapped_sequences"):
+        return source.get_gapped_sequences()
+    if hasattr(source, "get_alphabet"):
+        return [str(source)]
+    if isinstance(source, np.ndarray) and source.dtype.kind in "iu":
+        if source.ndim != 2 or (source.size and not ord("*") <= source.min() <= source.max() <= ord("z")):
+            raise InputError("an array of numbers must be N x L and hold the ASCII codes of letters")
+        return [row.tobytes().decode() for row in source.astype(np.uint8)]
+    try:
+        return ["".join(row) for row in (source.astype(str) if isinstance(source, np.ndarray) else source)]
+    except TypeError:
+        raise InputError(f"a {type(source).__name__} like this is not an alignment that we read") from None

@@ -1,0 +1,1 @@
+"""Turn predictions into tool-neutral restraints: selection, atom choice, bounds and potentials."""

@@ -1,0 +1,52 @@
+"""Energies from whole distributions, after trRosetta (Yang et al., 2020)."""
+
+import numpy as np
+
+from rawmsa_hooks import Contacts, Potentials, Prediction, Selection
+from rawmsa_hooks.features import DISTANCE_EDGES, Floats
+from rawmsa_plugin.averaging import TORSION_CENTRES
+from rawmsa_plugin.restraints.selection import select
+from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, torsion_bins
+
+DISTANCE_CENTRES = (DISTANCE_EDGES[1:] + DISTANCE_EDGES[:-1]) / 2
+_FLOOR = 1e-4  # added to each probability, so that no energy is infinite
+_NEAR, _ORIENTED = 0.5, 0.8  # the least chance of lying within 20 A, for a distance and for an orientation
+_DENSITY_POWER = 1.57  # how the number of pairs grows with distance in a protein of finite size
+
+
+def potentials(prediction: Prediction, selection: Selection) -> dict[str, Potentials]:
+    """Potentials for each torsion, and for each pair likely to lie within 20 A (or, under a limit, each chosen pair)."""
+    found = {} if prediction.contacts is None else _pair_potentials(prediction.contacts, selection)
+    if prediction.ss is not None:
+        for name, atoms in TORSION_ATOMS.items():
+            residues = np.arange(-atoms[0][0], len(prediction.sequence) - atoms[-1][0])
+            energy = _energy(torsion_bins(prediction.ss, name)[residues])
+            found[name] = Potentials(residues=residues[:, None], grid=TORSION_CENTRES, energy=energy)
+    return found
+
+
+def _energy(probability: Floats) -> Floats:
+    return -np.log(probability + _FLOOR).astype(np.float32)
+
+
+def _pair_potentials(contacts: Contacts, selection: Selection) -> dict[str, Potentials]:
+    if contacts.dist is None:
+        return {}
+    near = 1 - contacts.dist[..., 0]
+    chosen = (
+        select(contacts, selection)[:2]
+        if selection.is_limited
+        else np.nonzero(np.triu(near >= _NEAR, selection.min_separation))
+    )
+    pairs = np.stack(chosen, 1)
+    bins = contacts.dist[*pairs.T]
+    density = (DISTANCE_CENTRES / DISTANCE_CENTRES[-1]) ** _DENSITY_POWER
+    energy = _energy(bins[:, 1:]) + np.log(density, dtype=np.float32)
+    found = {"dist": Potentials(residues=pairs, grid=DISTANCE_CENTRES, energy=energy - energy[:, -1:])}
+    pairs = pairs[near[*pairs.T] >= _ORIENTED]
+    for name, low in (("omega", -180), ("theta", -180), ("phi", 0)):
+        if (distribution := getattr(contacts, name)) is not None:
+            sites = pairs if name == "omega" else np.concatenate([pairs, pairs[:, ::-1]])
+            energy = _energy(distribution[*sites.T, 1:])
+            found[name] = Potentials(residues=sites, grid=np.arange(low + 7.5, 180, 15), energy=energy)
+    return found

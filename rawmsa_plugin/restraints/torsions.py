@@ -1,0 +1,51 @@
+"""Backbone torsion restraints."""
+
+import numpy as np
+
+from rawmsa_hooks import Atom, SecondaryStructure, TorsionRestraint
+from rawmsa_hooks.features import Floats
+from rawmsa_plugin.averaging import TORSION_CENTRES, likeliest_angle
+
+TORSION_ATOMS = {
+    "backbone_phi": ((-1, "C"), (0, "N"), (0, "CA"), (0, "C")),
+    "backbone_psi": ((0, "N"), (0, "CA"), (0, "C"), (1, "N")),
+}
+_TOLERANCES = np.array([15, 20, 25, 30, 35, 40])
+_SURE = 0.9
+# For a provider of states alone: the mean and the spread, in degrees, of each torsion in helix, strand and coil.
+_TYPICAL = {"backbone_phi": ((-63, 10), (-115, 22), (-85, 50)), "backbone_psi": ((-41, 12), (135, 20), (110, 90))}
+
+
+def torsion_bins(ss: SecondaryStructure, name: str) -> Floats:
+    """The L x 36 distribution of a torsion: the provider's own, or what its three states imply."""
+    if (bins := getattr(ss, f"{name}_bins")) is not None:
+        return bins
+    mean, spread = np.array(_TYPICAL[name]).T[..., None]
+    peaks = np.exp((np.cos(np.radians(TORSION_CENTRES - mean)) - 1) / np.radians(spread) ** 2)
+    return ss.ss3 @ (peaks / peaks.sum(1, keepdims=True))
+
+
+def torsion_restraints(ss: SecondaryStructure) -> tuple[TorsionRestraint, ...]:
+    """Restrain each torsion that has 90% of its probability within 40 degrees of its likeliest value."""
+    restraints = []
+    for name, atoms in TORSION_ATOMS.items():
+        bins = torsion_bins(ss, name)
+        angles = likeliest_angle(bins)
+        away = np.abs((TORSION_CENTRES - angles[:, None] + 180) % 360 - 180)
+        inside = ((_TOLERANCES[:, None, None] - away) / 10 + 0.5).clip(
+            0, 1
+        )  # the share of each bin within the tolerance
+        mass = (inside * bins).sum(-1)
+        for residue in np.flatnonzero(mass[-1] >= _SURE).tolist():
+            a, b, c, d = (Atom(residue + shift, atom) for shift, atom in atoms)
+            if a.residue >= 0 and d.residue < len(bins):
+                tightest = np.argmax(mass[:, residue] >= _SURE)
+                restraints.append(
+                    TorsionRestraint(
+                        atoms=(a, b, c, d),
+                        angle=float(angles[residue]),
+                        tolerance=float(_TOLERANCES[tightest]),
+                        weight=min(float(mass[tightest, residue]), 1),
+                    )
+                )
+    return tuple(sorted(restraints, key=lambda each: -each.weight))

@@ -1,0 +1,1 @@
+"""Users' structures: reading them, mapping them to a query, and measuring them."""
