@@ -22,6 +22,14 @@ def from_table(kind: type[_T], table: object, place: str) -> _T:
     return kind(**{key: _convert(hints[key], value, f"{place}.{key}") for key, value in table.items()})
 
 
+def require_positive(config: object, *names: str) -> None:
+    """Refuse a named setting that is 0, or a list that is empty or holds a 0."""
+    for name in names:
+        value = getattr(config, name)
+        if not value or (isinstance(value, tuple) and not all(value)):
+            raise InputError(f"{name} must be 1 or more, not {value}")
+
+
 def _convert(hint: Any, value: object, place: str) -> object:
     origin, arguments = get_origin(hint), get_args(hint)
     if is_dataclass(hint) and isinstance(hint, type):

@@ -1,8 +1,9 @@
-"""Build an alignment from a sequence and a local FASTA database, with pyhmmer's jackhmmer. Nothing leaves the machine."""
+"""Build an alignment from a sequence and a local FASTA database, with pyhmmer's jackhmmer."""
 
 import io
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rawmsa_hooks import Alignment, InputError
 from rawmsa_plugin.extras import require
@@ -16,15 +17,17 @@ _QUERY = "rawmsa_query"  # a name that no hit has
 def search(
     query: Source, database: PathLike, *, rounds: int = 3, evalue: float = 1e-3, threads: int | None = None
 ) -> Alignment:
-    """Return the query's alignment after `rounds` of search, as the rawMSA paper made them. The database is streamed."""
+    """Return the query's alignment after `rounds` of search. The database is streamed, and nothing is sent."""
     require("pyhmmer")
     from pyhmmer import easel, hmmer
 
     if not evalue > 0:
         raise InputError(f"the E-value must be above 0, not {evalue}")
-    lone, alphabet = read_sequence(query), easel.Alphabet.amino()
+    lone = read_sequence(query)
+    alphabet: Any = easel.Alphabet.amino()
     digital = easel.TextSequence(name=_QUERY, sequence=lone.sequence).digitize(alphabet)
     Path(database).stat()
+    result: Any
     try:
         with easel.SequenceFile(database, "fasta", digital=True, alphabet=alphabet) as targets:
             (result,) = hmmer.jackhmmer(

@@ -45,9 +45,9 @@ class Host:
     def providers(self) -> dict[str, list[str]]:
         """For each provider's name, what it offers among ``ss``, ``rsa``, ``contacts`` and ``restraints``."""
         offers: dict[str, list[str]] = {}
-        for offer, hook in HOOK_OF.items():
-            for implementation in getattr(self.manager.hook, hook).get_hookimpls():
-                offers.setdefault(implementation.plugin_name, []).append(offer)
+        for offer in HOOK_OF:
+            for name in self._implementations(offer):
+                offers.setdefault(name, []).append(offer)
         return dict(sorted(offers.items()))
 
     def formats(self) -> dict[str, ExportFormat]:
@@ -88,15 +88,19 @@ class Host:
 
     def require(self, provider: str, offer: str) -> None:
         """Raise `ProviderError`, naming the alternatives, unless `provider` offers that feature or ``restraints``."""
-        able = [name for name, offers in self.providers().items() if offer in offers]
+        able = sorted(self._implementations(offer))
         if provider not in able:
             cause = f"does not offer {offer}" if self.manager.has_plugin(provider) else "is not installed"
             raise ProviderError(f"provider {provider!r} {cause}; for {offer}, choose from: {', '.join(able)}")
 
+    def _implementations(self, offer: str) -> dict[str, pluggy.HookImpl]:
+        found = getattr(self.manager.hook, HOOK_OF[offer]).get_hookimpls()
+        return {each.plugin_name: each for each in found if not (each.wrapper or each.hookwrapper)}
+
     def _call(self, offer: str, provider: str, expected: type[_T], **arguments: object) -> _T:
         self.require(provider, offer)
-        others = [plugin for name, plugin in self.manager.list_name_plugin() if name != provider]
-        result = self.manager.subset_hook_caller(HOOK_OF[offer], others)(**arguments)
+        implementation = self._implementations(offer)[provider]
+        result = implementation.function(*(arguments[name] for name in implementation.argnames))
         if not isinstance(result, expected):
             found = type(result).__name__
             raise ProviderError(f"provider {provider!r} returned {found} for {offer}, not {expected.__name__}")

@@ -30,7 +30,7 @@ class Task:
     formats: tuple[str, ...]
     only: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
-    settings: Settings = Settings()
+    settings: Settings
     query: str | None = None
     sequence: str | None = None
     input_format: str | None = None

@@ -109,9 +109,8 @@ def _follow(jobs: list[Job], finished: Finished) -> list[Outcome]:
             lines = [f"{prefix}: {message}" for message in each.messages if each.status != "kept"]
             if len(jobs) == 1 and each.status == "done" and sys.stderr.isatty():
                 depth = f", {each.rows_kept} of {each.rows_read} rows, effective depth {each.effective_depth}"
-                lines.append(
-                    f"{each.query!r}, {each.length} residues{depth * bool(each.rows_read)}: wrote {', '.join(each.files)}"
-                )
+                used = f"query {each.query!r}, {each.length} residues{depth * bool(each.rows_read)}"
+                lines.append(f"{used}: wrote {', '.join(each.files)}")
             for line in lines:
                 tqdm.write(f"rawmsa: {printable(line)}", sys.stderr)
     return [each for job in jobs for each in outcomes[job.name]]

@@ -20,8 +20,17 @@ _FIGURES = (".png", ".svg", ".pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("predictions", metavar="PREDICTION", type=Path, nargs="+", help=".npz files, or folders of them")
-    parser.add_argument("-o", "--output", metavar="PATH", type=Path, required=True, help="an .html, .png, .svg or .pdf file; or a folder, for pages and an index")
+    parser.add_argument(
+        "predictions", metavar="PREDICTION", type=Path, nargs="+", help=".npz files, or folders of them"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="PATH",
+        type=Path,
+        required=True,
+        help="an .html, .png, .svg or .pdf file; or a folder, for pages and an index",
+    )
     parser.add_argument("--reference", metavar="FILE", type=Path, help="a structure or a model to mark contacts by")
     parser.add_argument("--chain", metavar="ID", help="the chain of that structure (default: the best match)")
     options.add_selection_options(parser)

@@ -4,7 +4,10 @@ from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_plugin.export.common import PAIR_NEEDS, surest, text
 from rawmsa_plugin.tokens import LETTERS
 
-_HEADER = "restraint_id,chainA,res_idxA,chainB,res_idxB,connection_type,confidence,min_distance_angstrom,max_distance_angstrom,comment"
+_HEADER = (
+    "restraint_id,chainA,res_idxA,chainB,res_idxB,connection_type,confidence,"
+    "min_distance_angstrom,max_distance_angstrom,comment"
+)
 
 
 def _table(request: ExportRequest) -> str:
@@ -23,6 +26,6 @@ FORMATS = (
         description="Chai-1 contact restraints",
         needs=PAIR_NEEDS,
         render=_table,
-        caution="Chai-1 was trained on contacts between chains, and may ignore these; test its model with `rawmsa check`",
+        caution="Chai-1 was trained on contacts between chains, and may ignore these; see `rawmsa check`",
     ),
 )

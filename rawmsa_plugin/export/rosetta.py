@@ -49,7 +49,8 @@ def _spline(request: ExportRequest) -> str:
 
 def _dihedral(request: ExportRequest) -> str:
     return text(
-        f"Dihedral {_atoms(request, *each.atoms)} CIRCULARHARMONIC {math.radians(each.angle):.4f} {math.radians(each.tolerance):.4f}"
+        f"Dihedral {_atoms(request, *each.atoms)} CIRCULARHARMONIC "
+        f"{math.radians(each.angle):.4f} {math.radians(each.tolerance):.4f}"
         for each in request.require_restraints().torsions
     )
 

@@ -27,8 +27,8 @@ class Stage(NamedTuple):
 
 
 SETTLE = Stage(100, rate=(0.6, 0.2), bonding=(0.5, 3), repulsion=(0.05, 0.5))
-REFINE = Stage(250, rate=(0.4, 0.03), bonding=(2, 100), repulsion=(0.3, 10))
-TIGHTEN = Stage(100, rate=(0.03, 0.002), bonding=(100, 1500), repulsion=(10, 40))
+REFINE = Stage(250, rate=(1.0, 0.05), bonding=(1, 100), repulsion=(0.1, 10))
+TIGHTEN = Stage(100, rate=(0.04, 0.003), bonding=(100, 2000), repulsion=(10, 40))
 
 
 def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats:
@@ -50,7 +50,8 @@ def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats
 def _descend(energy: Energy, frames: Tensor, stage: Stage) -> tuple[Tensor, float]:
     """Adam, but with one scale for all three coordinates, so that no direction is special."""
     momentum, variance = torch.zeros_like(frames), torch.zeros_like(frames[..., :1])
-    schedule = np.geomspace(*np.transpose([stage.rate, stage.bonding, stage.repulsion]), stage.steps).tolist()
+    first, last = np.transpose([stage.rate, stage.bonding, stage.repulsion])
+    schedule = np.geomspace(first, last, stage.steps).tolist()
     for step, (rate, bonding, repulsion) in enumerate(schedule):
         atoms = atoms_of(frames.requires_grad_())
         if step % _STEPS_A_NEIGHBOUR_LIST == 0:

@@ -37,7 +37,7 @@ class Network(nn.Module, ABC):
         return next(self.parameters()).device
 
     def infer(self, tokens: Tokens, max_rows: int, quick: bool = False) -> Inference:
-        """Predict from an N x L alignment: by default, from its first rows. `quick` asks for the residue heads alone."""
+        """Predict from an N x L alignment, by default from its first rows. `quick` skips any pair stage."""
         rows = tokens[: min(max_rows, self.max_rows)]
         logits = self(torch.from_numpy(rows).to(self.device)[None])
         return Inference({name: each[0].softmax(-1) for name, each in logits.items()}, len(rows), effective_depth(rows))

@@ -66,7 +66,7 @@ def _z_scores(rows: Tokens, family: Tokens) -> NDArray[np.float32]:
 
 
 def without_fragments(tokens: Tokens, enough: int) -> Tokens:
-    """Drop the rows that cover under 45% of what rows cover, where at least `enough` longer rows cover their columns."""
+    """Drop rows that cover under 45% of what rows cover, where `enough` longer rows cover their columns."""
     filled = tokens < GAP
     coverage = filled.sum(0, dtype=np.float32)
     kept = np.einsum("nl,l->n", filled, coverage) >= _FRAGMENT * coverage.sum()
@@ -77,7 +77,7 @@ def without_fragments(tokens: Tokens, enough: int) -> Tokens:
 
 
 def diverse_rows(tokens: Tokens, count: int) -> Tokens:
-    """Keep `count` rows: the query, then again and again the row with the most residues that its nearest kept row lacks."""
+    """Keep the query, then each time the row with the most residues that its nearest kept row lacks."""
     if len(tokens) <= count:
         return tokens
     tokens = tokens[:: -(-len(tokens) // max(_CANDIDATES, 2 * count))]

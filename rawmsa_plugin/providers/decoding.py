@@ -40,7 +40,7 @@ def decode(heads: Mapping[str, Floats], provenance: Provenance) -> dict[str, Fea
         features["rsa"] = Accessibility(rsa=(heads["rsa4"] * _RSA4_MEANS).sum(1), rsa4=heads["rsa4"], **run)
     if "dist" in heads:
         contact = heads["dist"][..., CONTACT_BINS].sum(-1).clip(max=1)
-        features["contacts"] = Contacts(contact=contact, **{name: heads[name] for name in PAIR_BINS}, **run)
+        features["contacts"] = Contacts(contact=contact, **run | {name: heads[name] for name in PAIR_BINS})
     elif "contact" in heads:
         features["contacts"] = Contacts(contact=heads["contact"][..., 1].copy(), **run)
     for feature in features.values():

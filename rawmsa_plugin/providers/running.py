@@ -57,7 +57,8 @@ def _check_memory(name: str, network: Network, rows: int, length: int, quick: bo
         free = available_bytes()
     if needed > free:
         raise InputError(
-            f"{length:,} residues by {rows:,} rows need about {needed / 1e9:.1f} GB with model {name!r}, and {device} has "
-            f"{free / 1e9:.1f} GB free; use --only ss,rsa (model 'joint-quick'), cut the chain into domains, "
+            f"{length:,} residues by {rows:,} rows need about {needed / 1e9:.1f} GB with model {name!r}, "
+            f"and {device} has {free / 1e9:.1f} GB free; "
+            "use --only ss,rsa (model 'joint-quick'), cut the chain into domains, "
             "or lower --max-rows"
         )

@@ -20,7 +20,7 @@ _Rows = list[tuple[int, Floats]]
 def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bool = False) -> Prediction:
     """Read a contact file as a prediction with contacts alone. Give `sequence` unless the file has it.
 
-    Scores outside 0 to 1 are no probabilities. They are refused unless `ranks_suffice`, and then scaled into that range.
+    Scores outside 0 to 1 are no probabilities. They are refused, or if `ranks_suffice`, scaled into that range.
     """
     try:
         with Path(path).open("rb") as stream:
@@ -47,9 +47,11 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
 
 
 def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
-    sequence, rows = "", []
+    sequence = ""
+    rows: _Rows = []
     for number, line in lines:
-        line = line.strip().removeprefix("REMARK SEQUENCE ")
+        if (line := line.strip()).startswith("REMARK SEQUENCE "):
+            sequence += line.split()[2]
         if line == "END" or (rows and line.startswith("MODEL")):  # only the first model is read
             break
         if not line or line.startswith("#") or _KEYWORD.match(line):

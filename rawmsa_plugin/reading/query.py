@@ -1,8 +1,8 @@
 """Decide which row is the query, and check that it is a protein that we can take."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin.reading import limits
@@ -45,8 +45,8 @@ class Wanted:
 
 def first_difference(first: str, second: str) -> str:
     """Say where two unequal sequences part."""
-    place = len(os.path.commonprefix([first, second]))
-    return f"at position {place + 1}: {first[place : place + 1] or 'the end'} against {second[place : place + 1] or 'the end'}"
+    pairs = enumerate(zip_longest(first, second, fillvalue="the end"), 1)
+    return next(f"at position {place}: {a} against {b}" for place, (a, b) in pairs if a != b)
 
 
 def check_query(name: bytes, row: bytes) -> None:

@@ -71,10 +71,9 @@ def read_alignments(
         with opened as stream:
             text = Text(stream)
             table = _parse(text, wanted, format)
-        if wanted.sequence not in (None, found := residues_of(table.query)):
-            raise InputError(
-                f"the query and its row differ {first_difference(wanted.sequence.decode(), found.decode())}"
-            )  # type: ignore[union-attr]
+        if wanted.sequence is not None and wanted.sequence != (found := residues_of(table.query)):
+            difference = first_difference(wanted.sequence.decode(), found.decode())
+            raise InputError(f"the query and its row differ {difference}")
         return assemble(table, text.head, bool(wanted))
     except InputError as error:
         raise InputError(f"{label}: {error}") from None

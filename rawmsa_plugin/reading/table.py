@@ -11,7 +11,7 @@ from rawmsa_plugin.reading import limits
 
 @dataclass(kw_only=True)
 class Table:
-    """Rows 0, `stride`, 2 `stride`, ... of a file's `count`, as ASCII codes under the columns of a possibly gapped query."""
+    """Rows 0, `stride`, 2 `stride`, ... of a file's `count`, as ASCII codes under a query that may have gaps."""
 
     name: bytes
     query: bytes

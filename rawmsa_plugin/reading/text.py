@@ -24,7 +24,7 @@ class Text:
     """A plain or gzipped stream. `head` is its beginning, from which the format is told."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        buffered: Any = io.BufferedReader(stream)  # type: ignore[type-var]
+        buffered: Any = io.BufferedReader(stream)
         if buffered.peek(2).startswith(b"\x1f\x8b"):
             buffered = gzip.GzipFile(fileobj=buffered)
         self._text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), "replace")

@@ -10,7 +10,15 @@ from rawmsa_plugin.files import PathLike
 from rawmsa_plugin.predicting import default_host
 from rawmsa_plugin.restraints.potentials import DISTANCE_CENTRES
 
-COLOURS = {"H": "#c2453d", "E": "#d9a21b", "C": "#9aa5b1", "rsa": "#2a7ab0", "depth": "#5b6b7b", "right": "#0a8f6c", "wrong": "#d1341f"}
+COLOURS = {
+    "H": "#c2453d",
+    "E": "#d9a21b",
+    "C": "#9aa5b1",
+    "rsa": "#2a7ab0",
+    "depth": "#5b6b7b",
+    "right": "#0a8f6c",
+    "wrong": "#d1341f",
+}
 FAR = 20.0
 
 

@@ -24,7 +24,12 @@ class PredictionFigure(Figure):
         return buffer.getvalue()
 
 
-def plot(prediction: Prediction, reference: PathLike | None = None, chain: str | None = None, selection: Selection | None = None) -> Figure:
+def plot(
+    prediction: Prediction,
+    reference: PathLike | None = None,
+    chain: str | None = None,
+    selection: Selection | None = None,
+) -> Figure:
     """Draw the tracks and the map. With a `reference` structure, restraints are marked right or wrong."""
     content = gather(prediction, reference, chain, selection)
     parts = {"depth": prediction.coverage, "ss": prediction.ss, "rsa": prediction.rsa, "map": prediction.contacts}
@@ -56,7 +61,9 @@ def _draw_map(figure: Figure, axes: Axes, content: Content) -> None:
     end, below = len(contact) + 0.5, np.tri(len(contact), dtype=bool)
 
     def show(values: np.ndarray, colours: str, low: float, high: float, label: str, bottom: float) -> None:
-        image = axes.imshow(values, colours, vmin=low, vmax=high, extent=(0.5, end, end, 0.5), aspect="auto", interpolation="none")
+        image = axes.imshow(
+            values, colours, vmin=low, vmax=high, extent=(0.5, end, end, 0.5), aspect="auto", interpolation="none"
+        )
         figure.colorbar(image, axes.inset_axes((1.03, bottom, 0.025, 0.45)), label=label)
 
     show(contact, "Greys", 0, 1, "Contact probability", 0.55)
@@ -65,10 +72,19 @@ def _draw_map(figure: Figure, axes: Axes, content: Content) -> None:
     size = max((330 / len(contact)) ** 2, 1)
     if content.reference is not None:
         i, j = np.nonzero(np.triu(content.reference < CONTACT_DISTANCE, 6))
-        axes.scatter(j + 1, i + 1, size, "none", marker="s", edgecolors="0.55", linewidths=0.3, label="in the reference")
+        axes.scatter(
+            j + 1, i + 1, size, "none", marker="s", edgecolors="0.55", linewidths=0.3, label="in the reference"
+        )
     for right, colour, label in ((None, "E", "restraint"), (True, "right", "right"), (False, "wrong", "wrong")):
         if places := [(link.j + 1, link.i + 1) for link in content.links if link.right is right]:
-            axes.scatter(*np.transpose(places), s=size, c=COLOURS[colour], linewidths=0, label=f"{label} ({len(places)})")
+            x, y = np.transpose(places)
+            axes.scatter(x, y, s=size, c=COLOURS[colour], linewidths=0, label=f"{label} ({len(places)})")
     if axes.collections:
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False, markerscale=6 / size**0.5)
+        figure.legend(
+            *axes.get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=4,
+            frameon=False,
+            markerscale=6 / size**0.5,
+        )
     axes.set(ylabel="Residue")

@@ -24,7 +24,10 @@ def prediction_page(content: Content) -> str:
     """Return the page of one prediction."""
     prediction = content.prediction
     facts = "".join(f"<div><dt>{label}</dt><dd>{escape(value)}</dd></div>" for label, value in content.facts().items())
-    body = [f'<dl class="facts">{facts}</dl>', *(f'<p class="caution">{escape(each)}</p>' for each in prediction.cautions)]
+    body = [
+        f'<dl class="facts">{facts}</dl>',
+        *(f'<p class="caution">{escape(each)}</p>' for each in prediction.cautions),
+    ]
     body.append(_asset("tracks.html"))
     if prediction.contacts:
         body.append(Template(_asset("map.html")).substitute(restraints=_restraint_table(content)))
@@ -37,7 +40,10 @@ def index_page(pages: Mapping[str, tuple[str, Mapping[str, str]]]) -> str:
     """Return a sortable table, given for each page's relative path its label and its facts."""
     columns = list(dict.fromkeys(label for _, facts in pages.values() for label in facts))
     rows = (
-        [f'<a href="{quote(path, errors="surrogateescape")}">{escape(name)}</a>', *(escape(facts.get(label, "")) for label in columns)]
+        [
+            f'<a href="{quote(path, errors="surrogateescape")}">{escape(name)}</a>',
+            *(escape(facts.get(label, "")) for label in columns),
+        ]
         for path, (name, facts) in pages.items()
     )
     return _page(f"{len(pages)} predictions", [_table(["Name", *columns], rows)], ["sort.js"])
@@ -64,7 +70,10 @@ def _restraint_table(content: Content) -> str:
         return "<p>No contact is likely enough to be chosen.</p>"
     sequence, rows = content.prediction.sequence, []
     for link in content.links[:_LISTED_RESTRAINTS]:
-        cells = [escape(f"{k + 1} {sequence[k]}") for k in (link.i, link.j)] + [f"{link.weight:.3f}", f"{link.upper:.1f}"]
+        cells = [escape(f"{k + 1} {sequence[k]}") for k in (link.i, link.j)] + [
+            f"{link.weight:.3f}",
+            f"{link.upper:.1f}",
+        ]
         if content.reference is not None:
             verdict = "right" if link.right else "wrong"
             cells.append("" if link.actual is None else f'<span class="{verdict}">{link.actual:.1f} {verdict}</span>')

@@ -10,7 +10,7 @@ from rawmsa_plugin.restraints.selection import contact_atom
 
 
 def restrict(restraints: Restraints, sites: Mapping[int, Site]) -> Restraints:
-    """Drop every restraint that names an atom which the structure lacks, or spans a peptide bond that it does not have."""
+    """Drop every restraint that names an atom, or spans a peptide bond, which the structure lacks."""
 
     def has(*atoms: Atom) -> bool:
         return all(atom.residue in sites and atom.name in sites[atom.residue].atoms for atom in atoms)

@@ -9,13 +9,13 @@ from rawmsa_plugin.restraints.selection import select
 from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, torsion_bins
 
 DISTANCE_CENTRES = (DISTANCE_EDGES[1:] + DISTANCE_EDGES[:-1]) / 2
-_FLOOR = 1e-4  # added to each probability, so that no energy is infinite
-_NEAR, _ORIENTED = 0.5, 0.8  # the least chance of lying within 20 A, for a distance and for an orientation
+_FLOOR = 1e-3  # added to each probability, so that no energy is infinite
+_NEAR, _ORIENTED = 0.3, 0.8  # the least chance of lying within 20 A, for a distance and for an orientation
 _DENSITY_POWER = 1.57  # how the number of pairs grows with distance in a protein of finite size
 
 
 def potentials(prediction: Prediction, selection: Selection) -> dict[str, Potentials]:
-    """Potentials for each torsion, and for each pair likely to lie within 20 A (or, under a limit, each chosen pair)."""
+    """Potentials for each torsion, and for each pair that may lie within 20 A (under a limit, each chosen pair)."""
     found = {} if prediction.contacts is None else _pair_potentials(prediction.contacts, selection)
     if prediction.ss is not None:
         for name, atoms in TORSION_ATOMS.items():

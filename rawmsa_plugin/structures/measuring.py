@@ -46,8 +46,8 @@ def measure(frames: Floats, sites: Mapping[int, Site], length: int) -> tuple[NDA
     if not residues:
         return states, areas
     topology, indices = mdtraj.Topology(), []
-    for before, residue in pairwise([None, *residues]):
-        if before is None or np.linalg.norm(backbone[before, 2] - backbone[residue, 0]) > _LONGEST_PEPTIDE_BOND:
+    for before, residue in pairwise([-1, *residues]):
+        if before < 0 or np.linalg.norm(backbone[before, 2] - backbone[residue, 0]) > _LONGEST_PEPTIDE_BOND:
             chain = topology.add_chain()  # so that DSSP sees the break
         added = topology.add_residue(NAME_OF.get(sites[residue].letter, "UNK"), chain)
         for name, index in sites[residue].atoms.items():

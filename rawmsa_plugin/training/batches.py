@@ -75,7 +75,7 @@ class Sampler:
             keep = int(depth * rng.uniform(0.6, 1.1) if rng.random() < 0.7 else depth ** rng.random())
             letters = letters[np.r_[0, 1 + np.sort(rng.permutation(len(letters) - 1)[: max(keep - 1, 0)])]]
         if rng.random() < self.sampling.unrelated:
-            other = self.chains[rng.integers(len(self.chains))].alignment.letters
+            other = self.chains[int(rng.integers(len(self.chains)))].alignment.letters
             count = int(len(letters) * rng.uniform(0, 2)) + 5
             letters = np.concatenate([letters, np.resize(other, (count, letters.shape[1]))])
         return chain, span, tokenize(letters[: self.max_rows])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.configs import from_table
+from rawmsa_plugin.configs import from_table, require_positive
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 
@@ -32,10 +32,9 @@ class Sampling:
     unrelated: float = 0.0
 
     def __post_init__(self) -> None:
-        if len(self.crops) != len(self.batches) or min(self.max_rows, len(self.crops), *self.crops, *self.batches) < 1:
-            raise InputError("sampling needs as many batches as crops, and sizes of 1 or more")
-        if sorted(self.crops) != list(self.crops):
-            raise InputError("sampling.crops must rise")
+        require_positive(self, "crops", "batches", "max_rows")
+        if len(self.crops) != len(self.batches) or sorted(self.crops) != list(self.crops):
+            raise InputError("crops must rise, and each needs its entry in batches")
 
 
 @dataclass(frozen=True, kw_only=True)

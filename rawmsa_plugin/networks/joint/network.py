@@ -7,6 +7,7 @@ from torch import Tensor
 
 from rawmsa_hooks import InputError
 from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_plugin.configs import require_positive
 from rawmsa_plugin.devices import has_fast_bfloat16
 from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK
 from rawmsa_plugin.networks.base import Inference, Network
@@ -33,8 +34,9 @@ class JointConfig:
     dropout: float = 0.2
 
     def __post_init__(self) -> None:
-        if self.single % 8 or self.triangle % 2 or min(self.single, self.pair, self.triangle, self.pair_blocks) < 1:
-            raise InputError("network: single must be a multiple of 8 and triangle of 2, and no width may be 0")
+        require_positive(self, "single", "pair", "triangle", "pair_blocks")
+        if self.single % 8 or self.triangle % 2:
+            raise InputError("single must be a multiple of 8, and triangle of 2")
 
 
 class JointNetwork(Network):
@@ -102,4 +104,11 @@ class JointNetwork(Network):
         return Inference(heads | pairs, len(tokens), rows.weight.sum().item())
 
     def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
-        return 0
+        residues = 50 * self.config.single * length + 12 * rows * length + 24 * rows**2
+        if quick:
+            return residues + min(100 * rows * length, 200 << 20)
+        pair, triangle, size = self.config.pair, self.config.triangle, 2 if has_fast_bfloat16(self.device) else 4
+        blocks = size * (pair + max(pair, 2 * triangle) + triangle) * length**2
+        results = (size * (pair + 8) + 4 * sum(PAIR_BINS.values())) * length**2
+        products = (size * pair + 100) * length**2 + 200 * rows * length
+        return residues + max(blocks, results, products, 300 * rows * length) + tiled.band_bytes(self.device, length)

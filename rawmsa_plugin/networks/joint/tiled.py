@@ -29,6 +29,11 @@ def _bands(like: Tensor, height: int, width: int, multiple: int = 1) -> Iterator
     return (slice(start, min(start + step, height)) for start in range(0, height, step))
 
 
+def band_bytes(device: torch.device, length: int) -> int:
+    """About what the tensors of one band and the transformed kernels take."""
+    return 6000 * min(max(PAIRS_IN_A_BAND[device.type], winograd.TILE * length), length**2) + (100 << 20)
+
+
 def encode_rows(encoder: PairEncoder, rows: PairRows, pair: Tensor) -> None:
     """Fill `pair`, 1 x L x L x width, with the features that come from the rows."""
     length, letters = rows.white.shape[2:]
@@ -117,7 +122,7 @@ def read_out(readout: PairReadout, pair: Tensor, single: Tensor) -> tuple[dict[s
 
 
 def to_probabilities(logits: dict[str, Tensor]) -> None:
-    """Turn pair logits into probabilities, in place. The diagonal, which no loss reaches, gets all its mass in bin 0."""
+    """Turn pair logits into probabilities, in place. The diagonal, which no loss reaches, is set to bin 0."""
     for name, values in logits.items():
         for band in _bands(values, *values.shape[:2]):
             if name in SYMMETRIC:

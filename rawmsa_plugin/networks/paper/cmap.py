@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from rawmsa_plugin.configs import require_positive
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.coupling import outer_product, remove_background
 from rawmsa_plugin.networks.paper.columns import ColumnStages
@@ -29,6 +30,9 @@ class CmapConfig:
     skips: bool = True
     dilations: tuple[int, ...] = (1,)
     correlation: int = 0
+
+    def __post_init__(self) -> None:
+        require_positive(self, "depth", "embedding", "kernel", "pools", "filters", "width", "dilations")
 
 
 class RowCorrelation(nn.Module):

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from rawmsa_plugin.configs import require_positive
 from rawmsa_plugin.heads import RESIDUE_HEADS
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.paper.columns import ColumnStages
@@ -30,6 +31,9 @@ class SsRsaConfig:
     lstm_layers: int = 2
     dense: tuple[int, ...] = (50, 20)
     dropout: float = 0.4
+
+    def __post_init__(self) -> None:
+        require_positive(self, "heads", "depth", "embedding", "kernel", "pool", "hidden", "lstm_layers")
 
 
 class Pssm(nn.Module):

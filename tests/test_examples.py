@@ -1,0 +1,94 @@
+import os
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import biotite.structure as struc
+import numpy as np
+import pytest
+from biotite.structure.io import load_structure
+from scipy.spatial.distance import pdist
+
+
+@pytest.fixture(scope="module")
+def third_party(root, tmp_path_factory):
+    """An environment in which the example plugin is installed, by the entry point that it declares."""
+    site, source = tmp_path_factory.mktemp("site"), root / "examples" / "third_party"
+    points = tomllib.loads((source / "pyproject.toml").read_text())["project"]["entry-points"]["rawmsa"]
+    (info := site / "rawmsa_hydropathy-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: rawmsa-hydropathy\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(
+        "[rawmsa]\n" + "".join(f"{name} = {target}\n" for name, target in points.items())
+    )
+    shutil.copy(source / "hydropathy.py", site)
+    return os.environ | {"PYTHONPATH": str(site)}
+
+
+def test_the_plain_call(python, root, prediction):
+    assert python(root / "examples" / "predict_in_python.py").splitlines()[0] == prediction.sequence
+
+
+def test_the_host_swaps_a_provider_in(python, root, example, third_party, tmp_path):
+    script = root / "examples" / "host_pipeline.py"
+    assert "rawmsa_plugin" not in script.read_text()
+    assert "mean RSA from hydropathy: 0.3" in python(
+        script, example.a3m, tmp_path / "x.cst", "--rsa", "hydropathy", env=third_party
+    )
+    assert (tmp_path / "x.cst").read_text().count("AtomPair") > 80
+
+
+def test_a_third_partys_provider_and_format_work_in_the_command(
+    python, example, stored, restraints, third_party, tmp_path
+):
+    python(
+        "-m",
+        "rawmsa_plugin",
+        "predict",
+        example.a3m,
+        "-o",
+        tmp_path,
+        "--model",
+        "hydropathy",
+        "--format",
+        "burial",
+        env=third_party,
+    )
+    assert (tmp_path / "csde.burial").read_text().startswith("beeeebb")
+    python(
+        "-m",
+        "rawmsa_plugin",
+        "restraints",
+        stored,
+        "--provider",
+        "hydropathy",
+        "--format",
+        "cns",
+        "-o",
+        tmp_path / "x",
+        env=third_party,
+    )
+    assert 10 < (tmp_path / "x").read_text().count("assign") < len(restraints.distances)
+
+
+def test_the_workflow_and_then_the_refinement(python, root, short_file, tmp_path):
+    path = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    workflow = ("--snakefile", root / "examples" / "snakemake" / "Snakefile", "--cores", 2)
+    python("-m", "snakemake", *workflow, "--config", "alignments=.", "output=out", cwd=tmp_path, env=path)
+    out = tmp_path / "out"
+    assert (out / "x.cst").read_text().startswith("AtomPair")
+    printed = python(
+        root / "examples" / "refine_with_openmm.py",
+        out / "x.npz",
+        out / "x.pdb",
+        out / "refined.pdb",
+        "--iterations",
+        50,
+    )
+    assert float(printed.split()[1]) < 0
+    refined = load_structure(out / "refined.pdb")
+    heavy = refined[refined.element != "H"]
+    assert len(heavy) > 7 * 40
+    assert pdist(heavy.coord).min() > 1.1
+    chiral = heavy[heavy.res_name != "GLY"]
+    assert np.all(struc.dihedral(*(chiral[chiral.atom_name == name] for name in ("N", "C", "CA", "CB"))) > 0)  # all L
