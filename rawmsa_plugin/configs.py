@@ -27,7 +27,7 @@ def require_positive(config: object, *names: str) -> None:
     for name in names:
         value = getattr(config, name)
         if not value or (isinstance(value, tuple) and not all(value)):
-            raise InputError(f"{name} must be 1 or more, not {value}")
+            raise InputError(f"{name} must be above 0, not {value}")
 
 
 def _convert(hint: Any, value: object, place: str) -> object:

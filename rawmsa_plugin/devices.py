@@ -1,7 +1,9 @@
 """Choose where tensors are computed. PyTorch is imported only by the calls that need it."""
 
 import re
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rawmsa_hooks import InputError
@@ -50,4 +52,9 @@ def has_fast_bfloat16(device: "torch.device") -> bool:
 
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    return bool(torch.cpu.get_capabilities().get("amx_bf16"))
+    return _has_amx()
+
+
+@cache
+def _has_amx() -> bool:
+    return (flags := Path("/proc/cpuinfo")).exists() and "amx_bf16" in flags.read_text()

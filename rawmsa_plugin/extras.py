@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from rawmsa_hooks import RawMsaError
 
-_EXTRA_OF = {"distributed": "dask", "matplotlib": "plots", "openmm": "openmm", "pyarrow": "data", "pyhmmer": "search"}
+_EXTRA_OF = {"distributed": "dask", "matplotlib": "plots", "openmm": "openmm", "pyhmmer": "search"}
 
 
 class MissingExtraError(RawMsaError, ImportError):

@@ -1,6 +1,6 @@
 """The classes that the networks predict, by the name of the head that predicts them."""
 
-from rawmsa_hooks.features import PAIR_BINS, TORSION_BINS
+from rawmsa_hooks.features import TORSION_BINS
 
 RSA_EDGES = (0.01, 0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.56, 0.62, 0.7, 0.8, 0.9)
 """Upper edges of the fine RSA classes; they include the edges of the four coarse ones."""
@@ -10,7 +10,7 @@ QUICK = "quick_"
 """The prefix of the residue heads that `joint` reads before its pair stage."""
 
 RESIDUE_HEADS = JOINT_RESIDUE_HEADS | {"ss3": 3, "rsa4": 4}
-PAIR_HEADS = PAIR_BINS | {"contact": 2}
-"""Class 1 of ``contact`` is a contact."""
+CMAP_SEPARATION = 7
+"""As in the paper, ``contact`` (class 1 of 2) is trained only on pairs at least this far apart along the chain."""
 
 FEATURE_OF_HEAD = {"ss8": "ss", "ss3": "ss", "rsa": "rsa", "rsa4": "rsa", "dist": "contacts", "contact": "contacts"}

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rawmsa_hooks import Alignment, Host, InputError, Prediction, Settings
 from rawmsa_hooks.prediction import FEATURES
@@ -13,7 +13,7 @@ from rawmsa_plugin.averaging import average
 from rawmsa_plugin.files import PathLike
 from rawmsa_plugin.networks.locations import weights_file
 from rawmsa_plugin.providers.networks import NetworkProvider
-from rawmsa_plugin.reading import Source, read_alignment
+from rawmsa_plugin.reading import Source, is_list_of_sources, read_alignment
 from rawmsa_plugin.reading.query import first_difference
 
 Models: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike] | None
@@ -30,8 +30,8 @@ def default_host() -> Host:
 
 
 def predict(
-    alignment: Source,
-    *more: Source,
+    alignment: "Source | Sequence[Source]",
+    *,
     only: str | Sequence[str] | None = None,
     model: Models = None,
     device: str | None = None,
@@ -43,8 +43,8 @@ def predict(
 
     Parameters
     ----------
-    alignment, *more
-        Anything that `read_alignment` takes. The predictions from several alignments of one query are averaged.
+    alignment
+        Anything that `read_alignment` takes; or a list of one query's alignments or files, to average over.
     only
         The features to predict, among ``ss``, ``rsa`` and ``contacts``. By default, all that the model offers.
     model
@@ -61,7 +61,8 @@ def predict(
     """
     host = host or default_host()
     plan, settings = make_plan(host, only, model), Settings(device=device and str(device), max_rows=max_rows)
-    prediction = follow_plan(host, plan, [read_alignment(each, query=query) for each in (alignment, *more)], settings)
+    sources: Any = alignment if is_list_of_sources(alignment) else [alignment]
+    prediction = follow_plan(host, plan, [read_alignment(each, query=query) for each in sources], settings)
     for caution in prediction.cautions:
         logger.warning("%s: %s", prediction.name, caution)
     return prediction

@@ -69,6 +69,8 @@ class Restraints:
         """Say how these restraints fail to describe `sequence`, if they do."""
         if self.sequence != sequence:
             return "they are for another sequence"
+        if not all(0 <= each.lower <= each.upper < math.inf and 0 < each.weight <= 1 for each in self.distances):
+            return "a distance restraint needs 0 <= lower <= upper, and a weight above 0 and up to 1"
         atoms = [atom for each in self.distances for atom in (each.first, each.second)]
         for residue, name in atoms + [atom for each in self.torsions for atom in each.atoms]:
             if not 0 <= residue < len(sequence):

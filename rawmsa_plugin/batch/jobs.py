@@ -6,27 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin.reading import SUFFIXES
 
 STANDARD_INPUT = "-"
-SUFFIXES = (
-    ".a3m",
-    ".a2m",
-    ".afa",
-    ".aln",
-    ".clustal",
-    ".clw",
-    ".fa",
-    ".faa",
-    ".fas",
-    ".fasta",
-    ".mfa",
-    ".msa",
-    ".psicov",
-    ".sto",
-    ".stk",
-    ".sth",
-    ".stockholm",
-)
 _OUR_OUTPUTS = (".msa.a3m", ".ss.a3m")
 
 

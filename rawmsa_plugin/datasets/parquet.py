@@ -5,10 +5,11 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rawmsa_hooks import Alignment, InputError
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.extras import require
 from rawmsa_plugin.files import PathLike, replacing
 
 FORMAT_VERSION = 1
@@ -20,10 +21,6 @@ _CHAINS_AT_ONCE = 64
 
 def read_chains(paths: Iterable[PathLike], splits: Collection[str] | None = None) -> Iterator[Chain]:
     """Yield the chains of each file in turn: all, or those of `splits`. A file without a version is version 1."""
-    require("pyarrow")
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     for path in paths:
         try:
             with pq.ParquetFile(path) as file:
@@ -37,10 +34,6 @@ def read_chains(paths: Iterable[PathLike], splits: Collection[str] | None = None
 
 def write_chains(chains: Iterable[Chain], path: PathLike) -> None:
     """Write the chains, a few at a time."""
-    require("pyarrow")
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     text, binary = pa.string(), pa.binary()
     columns = {
         "id": text,

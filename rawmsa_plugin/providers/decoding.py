@@ -8,7 +8,7 @@ import numpy as np
 from rawmsa_hooks import Accessibility, Contacts, Provenance, SecondaryStructure
 from rawmsa_hooks.features import CONTACT_BINS, PAIR_BINS, RSA4_EDGES, SS3_OF_SS8, SS3_STATES, Feature, Floats
 from rawmsa_plugin.averaging import likeliest_angle
-from rawmsa_plugin.heads import RSA_EDGES
+from rawmsa_plugin.heads import CMAP_SEPARATION, RSA_EDGES
 
 _SS3_STARTS = [SS3_OF_SS8.index(state) for state in SS3_STATES]
 _RSA4_STARTS = [0, *(RSA_EDGES.index(edge) + 1 for edge in RSA4_EDGES)]
@@ -42,7 +42,8 @@ def decode(heads: Mapping[str, Floats], provenance: Provenance) -> dict[str, Fea
         contact = heads["dist"][..., CONTACT_BINS].sum(-1).clip(max=1)
         features["contacts"] = Contacts(contact=contact, **run | {name: heads[name] for name in PAIR_BINS})
     elif "contact" in heads:
-        features["contacts"] = Contacts(contact=heads["contact"][..., 1].copy(), **run)
+        trained = np.triu(heads["contact"][..., 1], CMAP_SEPARATION)
+        features["contacts"] = Contacts(contact=trained + trained.T, **run)
     for feature in features.values():
         for array in feature.arrays().values():
             array.flags.writeable = False

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -33,6 +33,11 @@ Source: TypeAlias = (
     "Alignment | PathLike | bytes | IO[Any] | Sequence[str] | np.ndarray | BiotiteAlignment | ProteinSequence"
 )
 FORMATS = ("a3m", "a2m", "fasta", "stockholm", "clustal", "psicov")
+SUFFIXES = (
+    *(".a3m", ".a2m", ".afa", ".fa", ".faa", ".fas", ".fasta", ".mfa", ".msa"),
+    *(".aln", ".clustal", ".clw", ".psicov", ".sto", ".stk", ".sth", ".stockholm"),
+)
+"""How alignments are named. A suffix never decides how a file is read."""
 
 _SIGNS = {
     "stockholm": re.compile(rb"\s*#\s*STOCKHOLM"),
@@ -98,6 +103,14 @@ def read_sequence(source: Source) -> Alignment:
     return alignment
 
 
+def is_list_of_sources(source: object) -> TypeGuard[Sequence[Source]]:
+    """Whether this lists alignments or their files, and not the rows of one alignment."""
+    return isinstance(source, list | tuple) and any(
+        isinstance(each, Alignment | os.PathLike) or (isinstance(each, str) and each.endswith((*SUFFIXES, ".gz")))
+        for each in source
+    )
+
+
 def _parse(text: Text, wanted: Wanted, format: str | None) -> Table:
     if format not in (None, *FORMATS):
         raise InputError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
@@ -138,6 +151,8 @@ def _is_content(text: str) -> bool:
 
 
 def _rows(source: Any) -> list[str]:
+    if is_list_of_sources(source):
+        raise InputError("this is a list of alignments; read them one by one")
     if hasattr(source, "get_gapped_sequences"):
         return source.get_gapped_sequences()
     if hasattr(source, "get_alphabet"):

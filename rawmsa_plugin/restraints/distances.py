@@ -26,6 +26,6 @@ def distance_restraints(sequence: str, contacts: Contacts, selection: Selection)
             weight=weight,
         )
         for first, second, bound, weight in zip(
-            i.tolist(), j.tolist(), upper.tolist(), probability.tolist(), strict=True
+            i.tolist(), j.tolist(), upper.tolist(), probability.clip(max=1).tolist(), strict=True
         )
     )

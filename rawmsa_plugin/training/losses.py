@@ -17,7 +17,7 @@ from rawmsa_hooks.features import (
     TORSION_BINS,
 )
 from rawmsa_plugin import geometry
-from rawmsa_plugin.heads import QUICK, RSA_EDGES
+from rawmsa_plugin.heads import CMAP_SEPARATION, QUICK, RSA_EDGES
 from rawmsa_plugin.tokens import LETTERS
 from rawmsa_plugin.training.batches import IGNORE, Batch
 
@@ -31,7 +31,6 @@ _WEIGHTS = {
     "phi": 0.25,
 }
 _CONTACT_FROM_DISTANCE_WEIGHT = 3
-_CMAP_SEPARATION = 7
 
 
 def _bins(value: Tensor, low: float, high: float, count: int) -> Tensor:
@@ -61,7 +60,7 @@ def labels_for(batch: Batch, heads: Iterable[str]) -> dict[str, Tensor]:
     index = torch.arange(distance.shape[-1], device=distance.device)
     separation = (index - index[:, None]).abs()
     if "contact" in heads:
-        known = distance.isfinite() & (separation >= _CMAP_SEPARATION)
+        known = distance.isfinite() & (separation >= CMAP_SEPARATION)
         labels["contact"] = (distance < CONTACT_DISTANCE).long().where(known, IGNORE)
     if "dist" in heads:
         values = (distance, *geometry.pair_orientations(batch.backbone))

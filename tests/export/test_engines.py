@@ -131,7 +131,7 @@ def test_hhmake_keeps_our_secondary_structure(prediction, alignment, tmp_path):
 
 @needs("pymol")
 def test_pymol_draws_what_is_met_and_what_is_not(prediction, example, tmp_path):
-    shutil.copy(example.pdb, tmp_path / "in.pdb")
+    shutil.copy(example.pdb, tmp_path / "csde.pdb")
     write(prediction, script := tmp_path / "x.pml", "pymol", structure=example.pdb)
     script.write_text(script.read_text() + "print(cmd.get_names())\n")
-    assert "['in', 'met', 'violated']" in run("pymol -cq in.pdb x.pml", tmp_path)
+    assert "['csde', 'met', 'violated']" in run("pymol -cq csde.pdb x.pml", tmp_path)

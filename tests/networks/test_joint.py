@@ -7,8 +7,8 @@ import torch
 from rawmsa_plugin import predict
 from rawmsa_plugin.evaluation.scores import score
 from rawmsa_plugin.networks.checkpoints import load_checkpoint, save_checkpoint
+from rawmsa_plugin.networks.joint import bands, rows, winograd
 from rawmsa_plugin.networks.joint import network as joint
-from rawmsa_plugin.networks.joint import rows, tiled, winograd
 from rawmsa_plugin.networks.locations import weights_file
 from rawmsa_plugin.networks.similarity import overlap, row_weights
 from rawmsa_plugin.tokens import GAP, PAD, tokenize
@@ -38,9 +38,9 @@ def test_and_not_with_shuffled_weights(chain, tmp_path):
 
 @pytest.mark.parametrize("length", [1, 2, 5, 37])
 def test_bands_give_what_the_training_pass_gives(network, short, length, monkeypatch):
-    monkeypatch.setitem(tiled.PAIRS_IN_A_BAND, "cpu", 300)
+    monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
     monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device: False)
-    monkeypatch.setattr(network, "temperature", lambda head, depth: 1.0)
+    monkeypatch.setattr(network, "config", replace(network.config, temperatures=joint.Temperatures()))
     tokens = tokenize(short.letters[:, :length])
     logits, (banded, _, _) = network(torch.from_numpy(tokens)[None]), network.infer_rows(tokens, quick=False)
     for name, found in banded.items():

@@ -118,7 +118,7 @@ def test_each_shipped_recipe_takes_a_step(name, dataset, tmp_path):
         ("seed = 1", "needs steps or seconds"),
         ('steps = 5\n[optimization]\nmethod = "sgd"', "must be one of"),
         ("steps = ", "r.toml: "),
-        ('steps = 5\n[network]\narchitecture = "ss-rsa"\npool = 0', "1 or more"),
+        ('steps = 5\n[network]\narchitecture = "ss-rsa"\npool = 0', "above 0"),
     ],
 )
 def test_a_wrong_recipe(tmp_path, content, cause):

@@ -1,6 +1,6 @@
 """The `joint` network, assembled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -12,13 +12,28 @@ from rawmsa_plugin.devices import has_fast_bfloat16
 from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK
 from rawmsa_plugin.networks.base import Inference, Network
 from rawmsa_plugin.networks.domains import split_domains
-from rawmsa_plugin.networks.joint import tiled
+from rawmsa_plugin.networks.joint import tiled, winograd
+from rawmsa_plugin.networks.joint.bands import Bands
 from rawmsa_plugin.networks.joint.pair_blocks import PairBlock, PairReadout
 from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
 from rawmsa_plugin.networks.joint.rows import RowEncoder
 from rawmsa_plugin.networks.selection import choose_rows, distinct_rows
 from rawmsa_plugin.tokens import PAD, Tokens
+
+
+@dataclass(frozen=True, kw_only=True)
+class Temperatures:
+    """What logits are divided by in prediction, so that probabilities come true as often as they say."""
+
+    quick_ss8: float = 1.0
+    quick_rsa: float = 1.0
+    ss8: float = 1.0
+    rsa: float = 1.0
+    dist: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_positive(self, *vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +47,7 @@ class JointConfig:
     pair_blocks: int = 10
     final_blocks: int = 2
     dropout: float = 0.2
+    temperatures: Temperatures = field(default_factory=Temperatures)
 
     def __post_init__(self) -> None:
         require_positive(self, "single", "pair", "triangle", "pair_blocks")
@@ -90,16 +106,16 @@ class JointNetwork(Network):
         rows = self.rows(torch.from_numpy(tokens).to(self.device)[None])
         single, residues = self.quick(rows.single)
         pairs: dict[str, Tensor] = {}
+        temperatures = self.config.temperatures
         if not quick:
-            length, half = tokens.shape[1], has_fast_bfloat16(self.device)
-            pair = single.new_empty(1, length, length, self.config.pair, dtype=torch.bfloat16 if half else single.dtype)
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
-                tiled.encode_rows(self.pair_encoder, self.rows.for_pairs(rows), pair)
-                tiled.add_residues(self.pair_encoder, single, pair)
-                tiled.run_blocks(list(self.pair_blocks), pair)  # type: ignore[arg-type]
-                pairs, single = tiled.read_out(self.readout, pair, single)
-            tiled.to_probabilities(pairs)
-            _, residues = self.final(single)
+            with Bands(self.device, tokens.shape[1], has_fast_bfloat16(self.device)) as bands:
+                pair = tiled.encode(bands, self.pair_encoder, self.rows.for_pairs(rows), single)
+                tiled.run_blocks(bands, list(self.pair_blocks), pair)  # type: ignore[arg-type]
+                pairs, gates = tiled.read_out(bands, self.readout, pair)
+                tiled.to_probabilities(bands, pairs, temperatures.dist)
+            _, residues = self.final(self.readout.gather(gates, single))
+        ss8, rsa = (temperatures.quick_ss8, temperatures.quick_rsa) if quick else (temperatures.ss8, temperatures.rsa)
+        residues |= {"ss8": residues["ss8"] / ss8, "rsa": residues["rsa"] / rsa}
         heads = {name: logits[0].softmax(-1) for name, logits in residues.items()}
         return Inference(heads | pairs, len(tokens), rows.weight.sum().item())
 
@@ -111,4 +127,5 @@ class JointNetwork(Network):
         blocks = size * (pair + max(pair, 2 * triangle) + triangle) * length**2
         results = (size * (pair + 8) + 4 * sum(PAIR_BINS.values())) * length**2
         products = (size * pair + 100) * length**2 + 200 * rows * length
-        return residues + max(blocks, results, products, 300 * rows * length) + tiled.band_bytes(self.device, length)
+        passing = Bands(self.device, length, size == 2).working_bytes(winograd.TILE) + (100 << 20)  # and the kernels
+        return residues + max(blocks, results, products, 300 * rows * length) + passing
