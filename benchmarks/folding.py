@@ -1,4 +1,6 @@
-"""Fold each chain of a dataset, and score the model with TM-align's score (``pip install tmtools``).
+"""Fold each chain of a dataset, and give the model's TM-score (``pip install tmtools``).
+
+Two scores are given: TM-align's, which pairs residues as fits best, and the stricter one that pairs them by number.
 
 Run: python benchmarks/folding.py DATASET.parquet [--truth]
 """
@@ -48,17 +50,16 @@ def main() -> None:
         began = time.perf_counter()
         model = fold(prediction)
         seconds, own = time.perf_counter() - began, model[model.atom_name == "CA"][chain.observed]
-        letters = "A" * len(own)  # residues are paired by their number, not by a structural alignment
-        native = chain.backbone[chain.observed, 1]
-        scores.append(
-            tm_align(own.coord.astype(float), native.astype(float), letters, letters, [letters, letters]).tm_norm_chain2
-        )
+        traces = own.coord.astype(float), chain.backbone[chain.observed, 1].astype(float)
+        letters = ["A" * len(own)] * 2
+        scores.append([tm_align(*traces, *letters, pairing).tm_norm_chain2 for pairing in (None, letters)])
+        shown = "TM-align {:.3f}\tby residue {:.3f}".format(*scores[-1])
         print(
-            f"{chain.id}\t{chain.alignment.length}\tTM {scores[-1]:.3f}\t"
-            f"confidence {own.b_factor.mean():.0f}\t{seconds:.1f} s",
+            f"{chain.id}\t{chain.alignment.length}\t{shown}\tconfidence {own.b_factor.mean():.0f}\t{seconds:.1f} s",
             flush=True,
         )
-    print(f"mean TM-score {np.mean(scores):.3f}; {np.sum(np.greater(scores, 0.5))} of {len(scores)} above 0.5")
+    for name, column in zip(("TM-align", "by residue"), np.transpose(scores), strict=True):
+        print(f"{name}: mean {column.mean():.3f}; {np.sum(column > 0.5)} of {len(column)} above 0.5")
 
 
 if __name__ == "__main__":

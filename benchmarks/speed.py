@@ -122,15 +122,12 @@ class Benchmark:
             process(*RAWMSA, "predict", a3m(self.sized(35_000, 256)), "-o", "out", "--only", "ss,rsa"),
         )
 
-    def long(self, lengths: Sequence[int] = (1000, 2000)) -> None:
+    def long(self) -> None:
         """Long chains, beside the memory that the product expects to need."""
-        for length in lengths:
+        for length in (1000, 2500):
             estimate = load_checkpoint(weights_file("joint")).working_bytes(256, length) / 1e9
             found = process(*RAWMSA, "predict", a3m(self.sized(length, 256)), "-o", "out")
             print(f"L {length}, 256 rows: command {found}; estimated {estimate:.2f} GB beyond the loaded program")
-
-    def longest(self) -> None:
-        self.long([2500])
 
     def batch(self) -> None:
         """A thousand alignments, files in to files out."""
@@ -187,7 +184,7 @@ def main() -> None:
     parts = ["warm", "interfaces", "batch", "files", "peers", "long"]
     parser = argparse.ArgumentParser()
     parser.add_argument("dataset")
-    parser.add_argument("--parts", nargs="+", choices=[*parts, "longest"], default=parts)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--prototype", type=lambda text: Path(text).resolve())
     parser.add_argument("--peers")
     arguments = parser.parse_args()

@@ -13,7 +13,7 @@ from rawmsa_plugin.heads import CMAP_SEPARATION, RSA_EDGES
 _SS3_STARTS = [SS3_OF_SS8.index(state) for state in SS3_STATES]
 _RSA4_STARTS = [0, *(RSA_EDGES.index(edge) + 1 for edge in RSA4_EDGES)]
 _RSA_CENTRES = np.convolve([0, *RSA_EDGES, 1.05], [0.5, 0.5], "valid").astype(np.float32)
-_RSA4_MEANS = np.array([0.01, 0.14, 0.37, 0.65], np.float32)
+_RSA4_MEANS = np.array([0.01, 0.14, 0.37, 0.62], np.float32)  # of each class, over training chains
 
 
 def decode(heads: Mapping[str, Floats], provenance: Provenance) -> dict[str, Feature]:

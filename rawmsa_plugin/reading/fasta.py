@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.reading.letters import is_annotation, quoted, residues_of
+from rawmsa_plugin.reading.letters import quoted, residues_of
 from rawmsa_plugin.reading.query import Wanted
 from rawmsa_plugin.reading.records import Gatherer, Records
 from rawmsa_plugin.reading.table import Table
 from rawmsa_plugin.reading.text import Piece, Text
 
-_COMMENT = re.compile(rb"(?m)^[ \t]*(?:[#;].*|(?=>))")
+_COMMENTS_AND_INDENTS = re.compile(rb"(?m)^[ \t]*(?:[#;].*|(?=>))")
 
 
 def read_fasta(text: Text, wanted: Wanted, insertions: bool | None) -> Table:
@@ -19,7 +19,7 @@ def read_fasta(text: Text, wanted: Wanted, insertions: bool | None) -> Table:
     MMseqs2 ends each alignment with a NUL. Those of one query are joined, and those of different queries never.
     """
     gatherer, best = Gatherer(wanted, insertions), None
-    for after_nul, records in _stretches(text):
+    for after_nul, records in _stretches(text, wanted):
         if after_nul and gatherer.sample.count and residues_of(records.rows[0]) != residues_of(gatherer.first[1]):
             if not wanted:
                 raise InputError(
@@ -40,23 +40,24 @@ def _better(earlier: Table | None, later: Table | None) -> Table | None:
     return min(filter(None, (earlier, later)), key=lambda table: table.query_row > 0, default=None)
 
 
-def _stretches(text: Text) -> Iterator[tuple[bool, Records]]:
+def _stretches(text: Text, wanted: Wanted) -> Iterator[tuple[bool, Records]]:
     """Yield runs of rows, and for each whether it is the first of the file or the first after a NUL."""
     fresh = True
     for line, data in text.pieces(b"\n>"):
         for index, part in enumerate(parts := data.split(b"\0")):
             fresh |= index > 0
-            if (records := _split(Piece(line, part), fresh)).rows:
+            if (records := _split(Piece(line, part), fresh, wanted)).rows:
                 yield fresh, records
                 fresh = False
             if len(parts) > 1:
                 line += part.count(b"\n")
 
 
-def _split(piece: Piece, at_start: bool) -> Records:
+def _split(piece: Piece, at_start: bool, wanted: Wanted) -> Records:
+    """Cut a piece into records. Annotation rows are sought only near an alignment's start."""
     data = piece.data
-    if b"#" in data or b";" in data or not data.startswith(b">"):
-        data = _COMMENT.sub(b"", data) if at_start or b"\n#" in data else data
+    if not data.startswith(b">") or (b"#" in data and b"\n#" in data):  # the first search is far quicker
+        data = _COMMENTS_AND_INDENTS.sub(b"", data)
     before, *records = (b"\n" + data).split(b"\n>")
     if before.strip():
         line = piece.line + before.count(b"\n", 0, len(before) - len(before.lstrip())) - 1
@@ -69,7 +70,7 @@ def _split(piece: Piece, at_start: bool) -> Records:
     kept: range | list[int] = range(len(rows))
     if at_start and len(rows) > 1:
         suspects = [place for place, record in enumerate(records) if place < 8 or record[2:3] == b"_"]
-        if annotations := {place for place in suspects if is_annotation(name(place), rows[place])}:
+        if annotations := {place for place in suspects if wanted.skips(name(place), rows[place])}:
             kept = [place for place in kept if place not in annotations]
             rows = [rows[place] for place in kept]
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.reading.letters import BLANKS, columns_of, is_annotation, quoted, refuse_invalid, residues_of
+from rawmsa_hooks.alignment import GAP
+from rawmsa_plugin.reading.letters import BLANKS, columns_of, quoted, refuse_invalid, residues_of
 from rawmsa_plugin.reading.query import Wanted, check_query
 from rawmsa_plugin.reading.table import Sample, Table, too_many
 from rawmsa_plugin.reading.text import Text
@@ -41,82 +42,91 @@ def clustal_lines(text: Text) -> Iterator[Line]:
 
 
 class _Block:
-    """One block's lines: checked, sampled, and searched for the query's."""
+    """One block's lines: checked, sampled, and with the query's set aside."""
 
-    def __init__(self, line: int, stride: int, query_row: int | None) -> None:
-        self.line, self.sample, self.query_row = line, Sample(stride), query_row
+    def __init__(self, line: int, stride: int) -> None:
+        self.line, self.sample = line, Sample(stride)
         self.query, self.names_checksum = b"", 0
 
     def add(self, number: int, name: bytes, letters: bytes) -> None:
         refuse_invalid(letters, number, name)
-        row, sample = columns_of(letters), self.sample
-        if sample.rows and len(row) != len(sample.rows[0]):
+        row, rows = columns_of(letters), self.sample.rows
+        if rows and len(row) != len(rows[0]):
             raise InputError(
                 f"line {number}: row {quoted(name)} has {len(row)} columns in this block, "
-                f"but the first row has {len(sample.rows[0])}"
+                f"but the first row has {len(rows[0])}"
             )
-        if sample.count == self.query_row:
-            self.query = letters
         self.names_checksum = zlib.crc32(name, self.names_checksum)
-        sample.extend([row])
+        self.sample.extend([row])
+
+
+class _Joiner:
+    """Joins blocks side by side. Unless the query is sought by its sequence, only its columns are kept of each."""
+
+    def __init__(self, wanted: Wanted, line: int) -> None:
+        self.wanted, self.by_name = wanted, Wanted(wanted.name)
+        self.keeps_all_columns = wanted.name is None and wanted.sequence is not None
+        self.first = self.block = _Block(line, 1)
+        self.names: list[bytes] = []
+        self.parts: list[NDArray[np.uint8]] = []
+        self.query, self.query_row, self.stride = b"", -1, 1
+
+    def add(self, number: int, name: bytes, letters: bytes, may_start: bool) -> None:
+        if may_start and self.names and name == self.names[0]:
+            self._close_block()
+            self.block = _Block(number, self.stride)
+        if self.block is self.first:
+            self._note_name(name, letters)
+        if self.block.sample.count == self.query_row:
+            self.block.query = letters
+        self.block.add(number, name, letters)
+
+    def _note_name(self, name: bytes, letters: bytes) -> None:
+        """The query is the first row that fits, unless a later one has the wanted name exactly."""
+        self.names.append(name)
+        is_open = self.query_row < 0 or name == self.wanted.name != self.names[self.query_row]
+        if is_open and self.by_name.find([name], [letters]) is not None:
+            self.query_row = len(self.names) - 1
+
+    def _close_block(self) -> None:
+        block, names = self.block, self.names
+        if block is self.first and self.by_name and self.by_name.find(names, []) is None:
+            raise self.by_name.not_found(names[0], b"")
+        if (block.sample.count, block.names_checksum) != (len(names), self.first.names_checksum):
+            raise InputError(
+                f"line {block.line}: the {block.sample.count} rows of this block are not the {len(names)} of the "
+                "first, in their order"
+            )
+        self.query += block.query
+        self._thin(block.sample.stride // self.stride)
+        kept = (np.frombuffer(columns_of(block.query), np.uint8) != GAP) | self.keeps_all_columns
+        self.parts.append(block.sample.matrix().compress(kept, 1))
+        while too_many(len(self.parts[0]), sum(part.shape[1] for part in self.parts)):
+            self._thin(2)
+
+    def _thin(self, factor: int) -> None:
+        self.parts = [np.ascontiguousarray(part[::factor]) for part in self.parts]
+        self.stride *= factor
+
+    def table(self) -> Table:
+        self._close_block()
+        rows, query, place = np.hstack(self.parts), self.query, self.query_row
+        if self.keeps_all_columns and residues_of(query) != self.wanted.sequence:
+            if (found := self.wanted.find([], [row.tobytes() for row in rows])) is None:
+                raise self.wanted.not_found(self.names[0], query)
+            query, place = rows[found].tobytes(), found * self.stride
+        check_query(name := self.names[place], query)
+        query = columns_of(query) if self.keeps_all_columns else residues_of(query)
+        return Table(name=name, query=query, query_row=place, rows=rows, stride=self.stride, count=len(self.names))
 
 
 def read_interleaved(lines: Iterator[Line], wanted: Wanted) -> Table:
-    """Join the blocks. Unless the query is to be found by its sequence, only its columns are kept of each."""
-    names: list[bytes] = []
-    parts: list[NDArray[np.uint8]] = []
-    query, stride, by_sequence = b"", 1, wanted.name is None and wanted.sequence is not None
-    for block in _blocks(lines, Wanted(wanted.name), names):
-        part, query = block.sample.matrix(), query + block.query
-        if not by_sequence:
-            part = part[:, np.frombuffer(columns_of(block.query), np.uint8) != ord("-")]
-        coarsest = max(stride, block.sample.stride)
-        parts, stride = (
-            [*(each[:: coarsest // stride] for each in parts), part[:: coarsest // block.sample.stride]],
-            coarsest,
-        )
-        while too_many(len(parts[0]), sum(each.shape[1] for each in parts)):
-            parts, stride = [each[::2].copy() for each in parts], 2 * stride
-    rows, query_row = np.hstack(parts), block.query_row or 0
-    if by_sequence and residues_of(query) != wanted.sequence:
-        if (place := wanted.find([], [row.tobytes() for row in rows])) is None:
-            raise wanted.not_found(names[0], query)
-        query, query_row = rows[place].tobytes(), place * stride
-    check_query(names[query_row], query)
-    query = columns_of(query) if by_sequence else residues_of(query)
-    return Table(name=names[query_row], query=query, query_row=query_row, rows=rows, stride=stride, count=len(names))
-
-
-def _blocks(lines: Iterator[Line], wanted: Wanted, names: list[bytes]) -> Iterator[_Block]:
-    """Yield each block once it is whole, and fill `names` from the first."""
-    first: _Block | None = None
-    block: _Block | None = None
+    """Read the lines of a Stockholm or Clustal file."""
+    joiner = None
     for number, name, letters, may_start in lines:
-        if name[2:3] in b"_n" and is_annotation(name, letters):
-            continue
-        if block is None or (may_start and name == names[0]):
-            if block and first:
-                yield _finished(block, first, wanted, names)
-            block = _Block(number, first.sample.stride if first else 1, first.query_row if first else None)
-            first = first or block
-        if block is first:
-            names.append(name)
-            if (block.query_row is None or name == wanted.name != names[block.query_row]) and wanted.find(
-                [name], [letters]
-            ) == 0:
-                block.query_row = block.sample.count
-        block.add(number, name, letters)
-    if block is None or first is None:
+        if not wanted.skips(name, letters):
+            joiner = joiner or _Joiner(wanted, number)
+            joiner.add(number, name, letters, may_start)
+    if joiner is None:
         raise InputError("there is no sequence, only a header")
-    yield _finished(block, first, wanted, names)
-
-
-def _finished(block: _Block, first: _Block, wanted: Wanted, names: list[bytes]) -> _Block:
-    if block is first and wanted and wanted.find(names, []) is None:
-        raise wanted.not_found(names[0], b"")
-    if (block.sample.count, block.names_checksum) != (len(names), first.names_checksum):
-        raise InputError(
-            f"line {block.line}: the {block.sample.count} rows of this block are not the {len(names)} of the first, "
-            "in their order"
-        )
-    return block
+    return joiner.table()

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin.reading import limits
-from rawmsa_plugin.reading.letters import quoted, residues_of
+from rawmsa_plugin.reading.letters import is_annotation, quoted, residues_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Wanted:
 
     def __bool__(self) -> bool:
         return self.name is not None or self.sequence is not None
+
+    def skips(self, name: bytes, row: bytes) -> bool:
+        """Whether a row is an annotation that the user did not ask for."""
+        return is_annotation(name, row) and name != self.name and residues_of(row) != self.sequence
 
     def find(self, names: Sequence[bytes], rows: Sequence[bytes]) -> int | None:
         """Return the place of the query among these rows, if it is there."""
@@ -55,7 +59,7 @@ def check_query(name: bytes, row: bytes) -> None:
     if not residues:
         raise InputError(f"{place} has no residues")
     if len(residues) > limits.MAX_LENGTH:
-        raise InputError(f"{place} has {len(residues):,} residues or more; the limit is {limits.MAX_LENGTH:,}")
+        raise InputError(f"{place} has {len(residues):,} residues; the limit is {limits.MAX_LENGTH:,}")
     before, _, after = row.partition(b"*")
     if residues_of(after):
         raise InputError(f"{place} has a stop ('*') after residue {len(residues_of(before))}; cut it there")

@@ -39,12 +39,6 @@ SUFFIXES = (
 )
 """How alignments are named. A suffix never decides how a file is read."""
 
-_SIGNS = {
-    "stockholm": re.compile(rb"\s*#\s*STOCKHOLM"),
-    "clustal": re.compile(rb"\s*(CLUSTAL\s|(MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*alignment)"),
-    "fasta-like": re.compile(rb"(?m)^[ \t\0]*>"),
-}
-
 
 def read_alignments(
     source: Source, *, query: str | None = None, sequence: str | None = None, format: str | None = None
@@ -114,21 +108,25 @@ def is_list_of_sources(source: object) -> TypeGuard[Sequence[Source]]:
 def _parse(text: Text, wanted: Wanted, format: str | None) -> Table:
     if format not in (None, *FORMATS):
         raise InputError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
-    if not re.search(rb"(?m)^[\s\0]*[^\s\0#;\x1a]", text.head) and b"STOCKHOLM" not in text.head:
-        raise InputError(
-            "there is no sequence: the file is empty" + (" but for comments" if text.head.strip(BLANKS) else "")
-        )
-    format = format or next(
-        (name for name, sign in _SIGNS.items() if (sign.search if name == "fasta-like" else sign.match)(text.head)),
-        "psicov",
-    )
+    format = format or _guess_format(text.head)
     if format == "stockholm":
         return read_interleaved(stockholm_lines(text), wanted)
     if format == "clustal":
         return read_interleaved(clustal_lines(text), wanted)
     if format == "psicov":
         return read_psicov(text, wanted)
-    return read_fasta(text, wanted, insertions={"a3m": True, "a2m": True, "fasta": False}.get(format))
+    return read_fasta(text, wanted, insertions=None if format is None else format != "fasta")
+
+
+def _guess_format(head: bytes) -> str | None:
+    """None stands for A3M, A2M or FASTA, which only their rows tell apart."""
+    if re.match(rb"\s*#\s*STOCKHOLM", head):
+        return "stockholm"
+    if re.match(rb"\s*(CLUSTAL\s|(MUSCLE|PROBCONS|MSAPROBS|Kalign)\b.*alignment)", head):
+        return "clustal"
+    if not re.search(rb"(?m)^[ \t\0]*[^\s\0#;\x1a]", head):
+        raise InputError("there is no sequence: the file is empty" + " but for comments" * bool(head.strip(BLANKS)))
+    return None if re.search(rb"(?m)^[ \t\0]*>", head) else "psicov"
 
 
 def _open(source: Any) -> tuple[str, AbstractContextManager[IO[bytes]]]:
@@ -141,9 +139,8 @@ def _open(source: Any) -> tuple[str, AbstractContextManager[IO[bytes]]]:
     content = source.read() if hasattr(source, "read") else source
     if not isinstance(content, str | bytes):
         content = "".join(f">row_{number}\n{row}\n" for number, row in enumerate(_rows(content), 1))
-    return str(getattr(source, "name", "the alignment")), io.BytesIO(
-        content.encode() if isinstance(content, str) else content
-    )
+    label = str(getattr(source, "name", "the alignment"))
+    return label, io.BytesIO(content.encode() if isinstance(content, str) else content)
 
 
 def _is_content(text: str) -> bool:

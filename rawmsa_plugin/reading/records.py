@@ -29,11 +29,14 @@ def _columns(rows: Sequence[bytes], insertions: bool) -> bytes:
 
 def _has_insertions(rows: Sequence[bytes]) -> bool:
     """Tell A3M and A2M, where lower case is an insertion, from aligned FASTA, where case means nothing."""
-    if not re.search(b"[A-Z]", rows[0]):
+    first = rows[0].translate(None, BLANKS)
+    if first.islower():
         return False
-    if not re.search(b"[a-z.]", rows[0]) and b"-" not in rows[0] and _is_even(rows, True):
+    if not _is_even(rows, insertions=False):
         return True
-    return not _is_even(rows, False) or (_is_even(rows, True) and not rows[0].translate(None, BLANKS).isalpha())
+    # Equally long rows are A2M, or A3M with no insertion yet, if they stay so without their lower case. But a first
+    # row of letters alone, some in lower case, is masked and not padded.
+    return _is_even(rows, insertions=True) and (first.isupper() or not first.isalpha())
 
 
 def _is_even(rows: Sequence[bytes], insertions: bool) -> bool:

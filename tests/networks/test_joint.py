@@ -40,7 +40,7 @@ def test_and_not_with_shuffled_weights(chain, tmp_path):
 def test_bands_give_what_the_training_pass_gives(network, short, length, monkeypatch):
     monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
     monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device: False)
-    monkeypatch.setattr(network, "config", replace(network.config, temperatures=joint.Temperatures()))
+    monkeypatch.setattr(network, "config", replace(network.config, calibration=joint.Calibration()))
     tokens = tokenize(short.letters[:, :length])
     logits, (banded, _, _) = network(torch.from_numpy(tokens)[None]), network.infer_rows(tokens, quick=False)
     for name, found in banded.items():

@@ -113,6 +113,8 @@ def test_odd_alignments_give_finite_values(rows, model):
 def test_one_sequence_says_so_and_yields_few_restraints(alignment, restraints, caplog):
     alone = predict(alignment.sequence)
     assert "one sequence alone" in caplog.text
+    assert np.triu(alone.contacts.contact, 24).max() < 0.9
+    np.testing.assert_allclose(alone.contacts.dist.sum(-1), 1, atol=1e-5)
     assert alone.provenance[0].effective_depth == 1
     assert len(Host().restraints(alone).distances) < len(restraints.distances) / 2
 

@@ -146,6 +146,13 @@ def test_a_protein_named_like_an_annotation_is_a_protein():
     assert read_alignment(A3M.replace(">q", ">ss_binding")).name == "ss_binding"
 
 
+def test_a_consensus_can_be_asked_for():
+    assert (
+        read_alignment(FORMS["consensus"].replace("xkvLHxWrsd", "MKVLHDWKSD"), query="q_consensus").sequence
+        == "MKVLHDWKSD"
+    )
+
+
 def test_alignments_parted_by_nul_are_joined_only_for_one_query():
     assert read_alignment(A3M + "\0" + A3M + "\0").depth == 6
     assert rows_of(read_alignment(A3M + "\0>b\nMRVHE\n>z\nMKVHE\n\0", query="b")) == ["MRVHE", "MKVHE"]
