@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from rawmsa_hooks import InputError
 from rawmsa_plugin.reading.letters import quoted, residues_of
 from rawmsa_plugin.reading.query import Wanted
@@ -44,7 +46,7 @@ def _stretches(text: Text, wanted: Wanted) -> Iterator[tuple[bool, Records]]:
     """Yield runs of rows, and for each whether it is the first of the file or the first after a NUL."""
     fresh = True
     for line, data in text.pieces(b"\n>"):
-        for index, part in enumerate(parts := data.split(b"\0")):
+        for index, part in enumerate(parts := data.split(b"\0") if b"\0" in data else [data]):
             fresh |= index > 0
             if (records := _split(Piece(line, part), fresh, wanted)).rows:
                 yield fresh, records
@@ -58,24 +60,24 @@ def _split(piece: Piece, at_start: bool, wanted: Wanted) -> Records:
     data = piece.data
     if not data.startswith(b">") or (b"#" in data and b"\n#" in data):  # the first search is far quicker
         data = _COMMENTS_AND_INDENTS.sub(b"", data)
-    before, *records = (b"\n" + data).split(b"\n>")
-    if before.strip():
-        line = piece.line + before.count(b"\n", 0, len(before) - len(before.lstrip())) - 1
+    codes = np.frombuffer(data := data + b"\n", np.uint8)
+    line_starts = np.r_[0, np.flatnonzero(codes == ord("\n")) + 1]
+    headers = np.flatnonzero(codes[line_starts[:-1]] == ord(">"))  # as numbers of lines, from 0
+    bounds = np.r_[line_starts[headers], len(data)].tolist()
+    if (before := data[: bounds[0]]).strip():
+        line = piece.line + before.count(b"\n", 0, len(before) - len(before.lstrip()))
         raise InputError(f"line {line}: {quoted(before.strip().splitlines()[0])} comes before any '>' line")
-    rows = [record.partition(b"\n")[2] for record in records]
+    rows = [data[start:stop] for start, stop in zip(line_starts[headers + 1].tolist(), bounds[1:], strict=True)]
 
     def name(place: int) -> bytes:
-        return b"".join(records[place].partition(b"\n")[0].split(maxsplit=1)[:1]) or b"query"
+        start, stop = line_starts[headers[place] : headers[place] + 2]
+        return b"".join(data[start + 1 : stop].split(maxsplit=1)[:1]) or b"query"
 
-    kept: range | list[int] = range(len(rows))
     if at_start and len(rows) > 1:
-        suspects = [place for place, record in enumerate(records) if place < 8 or record[2:3] == b"_"]
-        if annotations := {place for place in suspects if wanted.skips(name(place), rows[place])}:
-            kept = [place for place in kept if place not in annotations]
-            rows = [rows[place] for place in kept]
-
-    def line_of(place: int) -> int:
-        above = before.count(b"\n") + sum(record.count(b"\n") + 1 for record in records[: kept[place]])
-        return piece.line + above + bool(rows[place].strip())
-
-    return Records(rows, lambda place: name(kept[place]), line_of)
+        suspects = (
+            place for place, start in enumerate(bounds[:-1]) if place < 8 or data[start + 3 : start + 4] == b"_"
+        )
+        for place in reversed([place for place in suspects if wanted.skips(name(place), rows[place])]):
+            headers = np.delete(headers, place)
+            del rows[place]
+    return Records(rows, name, lambda place: piece.line + int(headers[place]) + bool(rows[place].strip()))

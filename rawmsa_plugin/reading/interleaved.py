@@ -57,7 +57,7 @@ class _Block:
                 f"but the first row has {len(rows[0])}"
             )
         self.names_checksum = zlib.crc32(name, self.names_checksum)
-        self.sample.extend([row])
+        self.sample.extend(row, len(row))
 
 
 class _Joiner:

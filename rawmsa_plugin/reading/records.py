@@ -65,11 +65,11 @@ class Gatherer:
             refuse_invalid(records.rows[place], records.line(place), records.name(place))
         if self.query is None:
             self._look_for_query(records)
-        rows = columns.split(_SEPARATOR)
-        width = len(self.sample.rows[0] if self.sample.rows else rows[0])
-        if set(map(len, rows)) != {width}:
-            raise self._ragged(records, [len(row) for row in rows], width)
-        self.sample.extend(rows)
+        width = len(self.sample.rows[0] if self.sample.rows else columns.partition(_SEPARATOR)[0])
+        joints = len(records.rows) - 1
+        if len(columns) != joints * (width + 1) + width or columns[width :: width + 1] != _SEPARATOR * joints:
+            raise self._ragged(records, [len(row) for row in columns.split(_SEPARATOR)], width)
+        self.sample.extend(columns, width)
 
     def _look_for_query(self, records: Records) -> None:
         names = [records.name(place) for place in range(len(records.rows))] if self.wanted.name else []

@@ -1,6 +1,5 @@
 """What every parser produces: the query, and a sample of rows that is bounded in size."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,10 +32,11 @@ class Sample:
         self.rows: list[bytes] = []
         self.stride, self.count = stride, 0
 
-    def extend(self, rows: Sequence[bytes]) -> None:
-        """Offer the next rows."""
-        self.rows += rows[-self.count % self.stride :: self.stride]
-        self.count += len(rows)
+    def extend(self, packed: bytes, width: int) -> None:
+        """Offer the next rows, given end to end with one byte between each two."""
+        starts = range(0, len(packed) + 1, width + 1)
+        self.rows += [packed[start : start + width] for start in starts[-self.count % self.stride :: self.stride]]
+        self.count += len(starts)
         while self.rows and too_many(len(self.rows), len(self.rows[0])):
             self.rows, self.stride = self.rows[::2], 2 * self.stride
 

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from rawmsa_hooks import InputError
 from rawmsa_plugin.reading import limits
 
@@ -43,7 +45,8 @@ class Text:
                 raise InputError(f"the file unpacks to over {limits.MAX_BYTES >> 30} GB, which is the limit")
             if cut := pending.rfind(boundary) + 1:
                 yield Piece(line, pending[:cut])
-                line, pending = line + pending.count(b"\n", 0, cut), pending[cut:]
+                line += int(np.count_nonzero(np.frombuffer(pending, np.uint8, cut) == ord("\n")))
+                pending = pending[cut:]
             elif len(pending) > limits.MAX_RECORD_BYTES:
                 raise InputError(f"line {line}: a row is over {limits.MAX_RECORD_BYTES >> 20} MB, which is the limit")
         yield Piece(line, pending)
