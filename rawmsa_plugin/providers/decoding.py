@@ -40,7 +40,8 @@ def decode(heads: Mapping[str, Floats], provenance: Provenance) -> dict[str, Fea
         features["rsa"] = Accessibility(rsa=(heads["rsa4"] * _RSA4_MEANS).sum(1), rsa4=heads["rsa4"], **run)
     if "dist" in heads:
         contact = heads["dist"][..., CONTACT_BINS].sum(-1).clip(max=1)
-        features["contacts"] = Contacts(contact=contact, **run | {name: heads[name] for name in PAIR_BINS})
+        distributions: dict[str, Any] = {name: heads[name] for name in PAIR_BINS}
+        features["contacts"] = Contacts(contact=contact, **distributions, **run)
     elif "contact" in heads:
         trained = np.triu(heads["contact"][..., 1], CMAP_SEPARATION)
         features["contacts"] = Contacts(contact=trained + trained.T, **run)
