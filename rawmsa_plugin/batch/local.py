@@ -1,5 +1,6 @@
 """Spread jobs over this machine's cores or GPUs."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -111,7 +112,10 @@ def _as_they_end(
 def _start_process(threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.disable()  # PyTorch's import makes many objects that live to the end, and that no collection need visit
     limit_threads(threads)
+    gc.freeze()
+    gc.enable()
 
 
 def _end_with_parent() -> None:

@@ -1,5 +1,7 @@
 """DSSP states and accessible areas of the query's residues, by mdtraj."""
 
+import ctypes
+import os
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -73,9 +75,23 @@ def read_trajectory(path: PathLike, atoms: int) -> Iterator[Floats]:
         topology.add_atom("X", mdtraj.element.carbon, residue)
     Path(path).stat()
     try:
-        for part in mdtraj.iterload(str(path), _FRAMES_AT_ONCE, top=topology):
+        parts = mdtraj.iterload(str(path), _FRAMES_AT_ONCE, top=topology)
+        while (part := _quietly_next(parts)) is not None:
             if part.xyz.shape[1] != atoms:
                 raise ValueError(f"it has {part.xyz.shape[1]} atoms")
             yield 10 * part.xyz
     except (ValueError, OSError, RuntimeError) as error:
         raise InputError(f"{path}: not a trajectory of the topology's {atoms} atoms ({error})") from error
+
+
+def _quietly_next(parts: Iterator[mdtraj.Trajectory]) -> mdtraj.Trajectory | None:
+    """mdtraj's DCD reader prints from C to standard output, where our table goes; send that to standard error."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        return next(parts, None)
+    finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(output, 1)
+        os.close(output)

@@ -28,9 +28,9 @@ def test_decoys_are_ranked(rawmsa, stored, restraints, models, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["xtc", "dcd"])
-def test_a_trajectory(rawmsa, stored, example, models, tmp_path, suffix):
+def test_a_trajectory(python, rawmsa, stored, example, models, tmp_path, suffix):
     mdtraj.load(models, standard_names=False).save(str(path := tmp_path / f"t.{suffix}"))
-    found = json.loads(rawmsa("check", stored, path, "--topology", example.pdb, "--json").out)
+    found = json.loads(python("-m", "rawmsa_plugin", "check", stored, path, "--topology", example.pdb, "--json"))
     expected = json.loads(rawmsa("check", stored, models, "--json").out)
     assert [row["score"] for row in found] == pytest.approx([row["score"] for row in expected], abs=0.02)
 
