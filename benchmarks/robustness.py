@@ -90,6 +90,16 @@ def joined(chains: Sequence[Chain], count: int) -> Case:
         yield alignment, [placed(chain, alignment, start) for chain, start in zip(group, starts, strict=False)]
 
 
+def fused(chains: Sequence[Chain]) -> Case:
+    """Two chains side by side in every row, so that one pass must take the whole length."""
+    for pair in zip(chains[::2], chains[1::2], strict=True):
+        rows = np.arange(max(chain.alignment.depth for chain in pair))
+        alignment = Alignment(
+            letters=np.hstack([chain.alignment.letters[rows % chain.alignment.depth] for chain in pair])
+        )
+        yield alignment, [placed(pair[0], alignment, 0), placed(pair[1], alignment, pair[0].alignment.length)]
+
+
 def describe_added(prediction: Prediction) -> list[float]:
     """Of the tag and the tail: the shares that are coil and exposed, and their contacts of 0.7 or more."""
     added = np.r_[: len(TAG), -30:0]
@@ -102,12 +112,15 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("dataset")
     parser.add_argument("--model", default="joint")
+    parser.add_argument("--shortest", type=int, default=1)
     parser.add_argument("--longest", type=int, default=10_000)
     parser.add_argument("--cases", nargs="+")
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
     limit_threads(arguments.threads)
-    chains = [chain for chain in read_chains([arguments.dataset]) if chain.alignment.length <= arguments.longest]
+    lengths = range(arguments.shortest, arguments.longest + 1)
+    chains = [chain for chain in read_chains([arguments.dataset]) if chain.alignment.length in lengths]
+    chains = chains[: len(chains) // 2 * 2]  # so that every case, the paired ones too, scores the same chains
     cases = {
         "unchanged": with_rows(chains, lambda letters: letters),
         "one-sequence": with_rows(chains, lambda letters: letters[:1]),
@@ -116,6 +129,7 @@ def main() -> None:
         "30000-near-copies": with_rows(chains, near_copies),
         "tag-and-tail": tagged(chains),
         "2-joined": joined(chains, 2),
+        "2-fused": fused(chains),
         "12-joined": joined(chains, 12),
     }
     host = Host()

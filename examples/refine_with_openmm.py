@@ -38,6 +38,17 @@ def add_side_chains(backbone: struc.AtomArray) -> struc.AtomArray:
     return struc.concatenate(residues)
 
 
+def tether(modeller: app.Modeller, stiffness: float) -> openmm.CustomExternalForce:
+    """Hold each CA near its place, in kJ/mol/nm^2, so that crowded side chains give way and the fold does not."""
+    force = openmm.CustomExternalForce(f"{stiffness}*((x-x0)^2 + (y-y0)^2 + (z-z0)^2)")
+    for name in ("x0", "y0", "z0"):
+        force.addPerParticleParameter(name)
+    for atom in modeller.topology.atoms():
+        if atom.name == "CA":
+            force.addParticle(atom.index, modeller.positions[atom.index].value_in_unit(unit.nanometer))
+    return force
+
+
 def soften_clashes(modeller: app.Modeller, force_field: app.ForceField) -> None:
     """Push overlapping atoms apart with a bounded repulsion, which cannot wrench a residue inside out."""
     system = force_field.createSystem(modeller.topology)
@@ -52,6 +63,7 @@ def soften_clashes(modeller: app.Modeller, force_field: app.ForceField) -> None:
         repulsion.addParticle([0.08 if atom.element.symbol == "H" else 0.17])
     repulsion.createExclusionsFromBonds([(a.index, b.index) for a, b in modeller.topology.bonds()], 3)
     system.addForce(repulsion)
+    system.addForce(tether(modeller, 20_000))
     context = openmm.Context(system, openmm.VerletIntegrator(0.001))
     context.setPositions(modeller.positions)
     openmm.LocalEnergyMinimizer.minimize(context, maxIterations=300)
@@ -78,6 +90,7 @@ def main() -> None:
     restraints = Host().restraints(load_prediction(arguments.prediction))
     system.addForce(distance_force(restraints, modeller.topology))
     system.addForce(torsion_force(restraints, modeller.topology))
+    system.addForce(tether(modeller, 2000))
     simulation = app.Simulation(modeller.topology, system, openmm.LangevinMiddleIntegrator(300, 1, 0.002))
     simulation.context.setPositions(modeller.positions)
     simulation.minimizeEnergy(maxIterations=arguments.iterations)
