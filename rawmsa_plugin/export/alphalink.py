@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rawmsa_hooks import ExportFormat, ExportRequest, InputError
+from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_hooks.features import DISTANCE_EDGES
-from rawmsa_plugin.export.common import PAIR_NEEDS, text
+from rawmsa_plugin.export.common import PAIR_NEEDS, lacks_distributions, text
 
 _EDGES = 2.3125 + 0.3125 * np.arange(129)
 
@@ -18,9 +18,7 @@ def _links(request: ExportRequest) -> str:
 
 def _distograms(request: ExportRequest) -> str:
     if (dist := request.prediction.require_contacts().dist) is None:
-        raise InputError(
-            "format 'alphalink-distogram' needs distance distributions, and this prediction has only contacts"
-        )
+        raise lacks_distributions("alphalink-distogram")
     lines = []
     for each in request.require_restraints().distances:
         i, j = each.first.residue, each.second.residue

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rawmsa_hooks import ExportFormat, ExportRequest, InputError
+from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_hooks.features import RankedPairs
-from rawmsa_plugin.export.common import plain_name, text, wrap
+from rawmsa_plugin.export.common import lacks_distributions, plain_name, text, wrap
 from rawmsa_plugin.restraints.selection import select
 
 _LISTED = 0.0005  # by default, every pair whose probability shows in three decimals
@@ -53,9 +53,7 @@ def _casp14(request: ExportRequest, mode: int, rows: list[str]) -> str:
 
 def _distributions(request: ExportRequest) -> str:
     if (dist := request.prediction.require_contacts().dist) is None:
-        raise InputError(
-            "format 'rr-casp14-distances' needs distance distributions, and this prediction has only contacts"
-        )
+        raise lacks_distributions("rr-casp14-distances")
     i, j = (part[:_MOST_DISTRIBUTIONS] for part in _pairs(request)[:2])
     ten = np.c_[dist[i, j, 1:].reshape(-1, 9, 4).sum(-1), dist[i, j, 0]]
     totals = ten.cumsum(1, dtype=float)

@@ -75,3 +75,8 @@ def surest(request: ExportRequest) -> Sequence[DistanceRestraint]:
     return [
         each for each in distances if each.weight >= 0.95 and each.second.residue - each.first.residue >= LONG_RANGE
     ][:20]
+
+
+def lacks_distributions(format: str) -> InputError:
+    """The error of a format that was given bare contacts."""
+    return InputError(f"format {format!r} needs distance distributions, and this prediction has only contacts")

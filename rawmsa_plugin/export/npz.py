@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from rawmsa_hooks import ExportFormat, ExportRequest, InputError
+from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_plugin.export.common import lacks_distributions
 from rawmsa_plugin.storage import prediction_bytes
 
 
 def _trrosetta(request: ExportRequest) -> bytes:
     found = request.prediction.require_contacts().arrays()
     if "dist" not in found:
-        raise InputError("format 'trrosetta' needs distance distributions, and this prediction has only contacts")
+        raise lacks_distributions("trrosetta")
     length = len(request.prediction.sequence)
     arrays: dict[str, Any] = {}
     for name, bins in PAIR_BINS.items():  # with all its mass in bin 0, an absent angle makes no restraint

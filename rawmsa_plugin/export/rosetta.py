@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from rawmsa_hooks import Atom, ExportFormat, ExportRequest, InputError
+from rawmsa_hooks import Atom, ExportFormat, ExportRequest
 from rawmsa_hooks.features import CONTACT_DISTANCE
-from rawmsa_plugin.export.common import PAIR_NEEDS, TORSION_NEEDS, stiffness, text
+from rawmsa_plugin.export.common import PAIR_NEEDS, TORSION_NEEDS, lacks_distributions, stiffness, text
 from rawmsa_plugin.restraints.selection import contact_atom
 
 
@@ -33,7 +33,7 @@ def _sigmoid(request: ExportRequest) -> str:
 def _spline(request: ExportRequest) -> str:
     restraints = request.require_restraints()
     if (table := restraints.potentials.get("dist")) is None:
-        raise InputError("format 'rosetta-spline' needs distance distributions, and this prediction has only contacts")
+        raise lacks_distributions("rosetta-spline")
 
     def axis(values: Iterable[float]) -> str:
         return " ".join(f"{value:.3f}" for value in values)
