@@ -20,14 +20,13 @@ from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.devices import limit_threads
 from rawmsa_plugin.folding.model import fold
-from rawmsa_plugin.tokens import tokenize
 from rawmsa_plugin.training.batches import collate
 from rawmsa_plugin.training.losses import labels_for
 
 
 def from_truth(chain: Chain) -> Prediction:
     """The true bins of distances and orientations, each blurred by one bin. No torsions and no secondary structure."""
-    labels = labels_for(collate([(chain, slice(None), tokenize(chain.alignment.letters[:1]))]), PAIR_BINS)
+    labels = labels_for(collate([chain]), PAIR_BINS)
     arrays = {}
     for name, bins in PAIR_BINS.items():
         arrays[name] = torch.eye(bins)[labels[name][0].clamp(min=0)].numpy()

@@ -8,6 +8,10 @@ RSA_EDGES = (0.01, 0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5,
 JOINT_RESIDUE_HEADS = {"ss8": 8, "rsa": len(RSA_EDGES) + 1, "backbone_phi": TORSION_BINS, "backbone_psi": TORSION_BINS}
 QUICK = "quick_"
 """The prefix of the residue heads that `joint` reads before its pair stage."""
+SCOUT = "scout_"
+"""The prefix of the heads of its scout."""
+SCOUT_HEADS = JOINT_RESIDUE_HEADS | {"loose": 2}
+"""Class 1 of ``loose`` is a residue of a tag, a signal peptide, a linker or a disordered stretch."""
 
 RESIDUE_HEADS = JOINT_RESIDUE_HEADS | {"ss3": 3, "rsa4": 4}
 CMAP_SEPARATION = 7

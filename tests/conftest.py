@@ -76,9 +76,8 @@ def dataset(chain, tmp_path_factory):
 
     def stretch(start, split):
         span = slice(start, start + 48)
-        columns = replace(chain.alignment, letters=chain.alignment.letters[:, span])
-        parts = {name: getattr(chain, name)[span] for name in ("ss8", "asa", "backbone")}
-        return replace(chain, id=f"{split}{start}", cluster=f"{start}", split=split, alignment=columns, **parts)
+        cut = chain.cut(chain.alignment.letters[:, span], span)
+        return replace(cut, id=f"{split}{start}", cluster=f"{start}", split=split)
 
     path = tmp_path_factory.mktemp("dataset") / "stretches.parquet"
     write_chains(

@@ -1,6 +1,6 @@
 """A labelled chain, as training and evaluation use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,11 @@ class Chain:
     ss8: str
     asa: Floats
     backbone: Floats
+
+    def cut(self, letters: NDArray[np.uint8], span: slice = slice(None)) -> "Chain":
+        """The residues in `span`, with `letters` as their alignment."""
+        labels = {name: getattr(self, name)[span] for name in ("ss8", "asa", "backbone")}
+        return replace(self, alignment=replace(self.alignment, letters=letters), **labels)
 
     @property
     def observed(self) -> NDArray[np.bool_]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from rawmsa_hooks import InputError
 from rawmsa_plugin.networks.similarity import effective_depth
 from rawmsa_plugin.tokens import Tokens
 
@@ -30,11 +31,17 @@ class Network(nn.Module, ABC):
     heads: tuple[str, ...]
     max_rows: int
     """The most rows that a prediction uses unless the user says otherwise."""
+    finds_loose = False
+    """Whether it tells tags, linkers and disorder from ordered residues. Its training must then show it some."""
 
     @property
     def device(self) -> torch.device:
         """Where the weights are."""
         return next(self.parameters()).device
+
+    def train_only(self, part: str) -> None:
+        """Freeze all but `part`, adding it if need be. From then on, `forward` returns that part's heads alone."""
+        raise InputError(f"this network has no part {part!r}")
 
     def infer(self, tokens: Tokens, max_rows: int, quick: bool = False) -> Inference:
         """Predict from an N x L alignment, by default from its first rows. `quick` skips any pair stage."""

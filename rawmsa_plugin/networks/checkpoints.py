@@ -14,11 +14,12 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin.configs import from_table
 from rawmsa_plugin.files import PathLike, write_whole
 from rawmsa_plugin.networks.base import Network
-from rawmsa_plugin.networks.joint.network import JointConfig, JointNetwork
+from rawmsa_plugin.networks.joint.config import JointConfig
+from rawmsa_plugin.networks.joint.network import JointNetwork
 from rawmsa_plugin.networks.paper.cmap import CmapConfig, CmapNetwork
 from rawmsa_plugin.networks.paper.ss_rsa import SsRsaConfig, SsRsaNetwork
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ARCHITECTURES: dict[str, tuple[Any, Any]] = {
     "joint": (JointNetwork, JointConfig),
     "ss-rsa": (SsRsaNetwork, SsRsaConfig),
@@ -28,13 +29,21 @@ ARCHITECTURES: dict[str, tuple[Any, Any]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
-    """The content of NAME.json. `network` is the architecture's name and its configuration."""
+    """The content of NAME.json. `network` is the architecture's name and its configuration.
+
+    For shipped weights, `replaces` describes, by release, those that had the same name before.
+    """
 
     format_version: int
     sha256: str
     trained_steps: int
     network: dict[str, Any]
     notes: dict[str, Any] = field(default_factory=dict)
+    replaces: dict[str, Any] = field(default_factory=dict)
+
+    def replaced(self, sha256: str | None) -> "Description | None":
+        """The description of the replaced weights with this checksum, if any have it."""
+        return next((Description(**each) for each in self.replaces.values() if each["sha256"] == sha256), None)
 
 
 def build_network(table: Mapping[str, Any]) -> Network:

@@ -4,10 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_plugin.networks.similarity import bit_planes, count_overlap
-from rawmsa_plugin.tokens import GAP, Tokens
+from rawmsa_plugin.tokens import BACKGROUND, GAP, Tokens
 
-_PERCENT = (8.3, 5.5, 4.1, 5.5, 1.4, 3.9, 6.7, 7.1, 2.3, 5.9, 9.7, 5.8, 2.4, 3.9, 4.7, 6.6, 5.4, 1.1, 2.9, 6.8)
-_BACKGROUND = np.array(_PERCENT, np.float32) / 100  # the amino acids' shares of Swiss-Prot
 _SURE, _PLAUSIBLE = 5.0, 3.5  # in standard deviations above a random row's score
 _FRAGMENT = 0.45  # the training alignments had no shorter rows
 _PROFILE_ROWS = 256
@@ -53,9 +51,9 @@ def _z_scores(rows: Tokens, family: Tokens) -> NDArray[np.float32]:
     length = family.shape[1]
     offsets = np.arange(length) * (GAP + 1)
     counts = np.bincount((family + offsets).ravel(), minlength=length * (GAP + 1)).reshape(length, -1)[:, :GAP]
-    odds = np.log(0.2 + counts / np.maximum(counts.sum(1, keepdims=True), 1) / _BACKGROUND).astype(np.float32)
-    odds -= (odds @ _BACKGROUND)[:, None]
-    table, variance = np.pad(odds, ((0, 0), (0, 1))).ravel(), odds**2 @ _BACKGROUND
+    odds = np.log(0.2 + counts / np.maximum(counts.sum(1, keepdims=True), 1) / BACKGROUND).astype(np.float32)
+    odds -= (odds @ BACKGROUND)[:, None]
+    table, variance = np.pad(odds, ((0, 0), (0, 1))).ravel(), odds**2 @ BACKGROUND
     parts = np.array_split(rows, rows.size // _CELLS_AT_ONCE + 1)
     return np.concatenate(
         [

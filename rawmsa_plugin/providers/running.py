@@ -10,11 +10,10 @@ from rawmsa_hooks import Alignment, InputError, Provenance, ProviderError
 from rawmsa_hooks.features import Feature
 from rawmsa_plugin.memory import available_bytes
 from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.providers.cautions import about_depth, about_loose_stretches
 from rawmsa_plugin.providers.decoding import decode
 from rawmsa_plugin.tokens import tokenize
 
-SHALLOW = 10
-"""Under this effective depth, the user is told that the prediction is weak."""
 _ALWAYS_FITS = 200 << 20
 _gpu_turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lock)
 
@@ -29,12 +28,6 @@ def run(name: str, network: Network, alignment: Alignment, max_rows: int | None,
         if not all(values.sum().isfinite() for values in found.values()):
             raise ProviderError(f"model {name!r} gave values that are not finite for {alignment.name!r}")
         heads = {head: values.cpu().numpy() for head, values in found.items()}
-    cautions = alignment.cautions
-    if depth < SHALLOW:
-        cause = (
-            "one sequence alone" if alignment.depth == 1 else f"effective depth {depth:.1f} from {alignment.depth} rows"
-        )
-        cautions += (f"the alignment is too shallow ({cause}): expect weak predictions, above all for contacts",)
     provenance = Provenance(
         model=name,
         query_name=alignment.name,
@@ -42,7 +35,7 @@ def run(name: str, network: Network, alignment: Alignment, max_rows: int | None,
         rows_read=alignment.depth + alignment.rows_dropped,
         rows_kept=rows,
         effective_depth=round(depth, 2),
-        cautions=cautions,
+        cautions=(*alignment.cautions, *about_depth(alignment, depth), *about_loose_stretches(heads)),
     )
     return decode(heads, provenance)
 

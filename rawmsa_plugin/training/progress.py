@@ -16,6 +16,7 @@ from rawmsa_plugin.files import replacing, write_whole
 
 FORMAT_VERSION = 1
 STATE, CURVES = "state.pt", "curves.csv"
+STARTING_WEIGHTS = "starting weights"
 
 
 @dataclass(kw_only=True)
@@ -47,11 +48,8 @@ def save_progress(folder: Path, progress: Progress, network: nn.Module, optimize
 
 def resume(folder: Path, identity: dict[str, Any], network: nn.Module, optimizers: Sequence[Optimizer]) -> Progress:
     """Restore the network and the optimisers from the run in `folder`, if there is one."""
-    if not (folder / STATE).exists():
+    if not (state := _read_state(folder)):
         return Progress(identity=identity)
-    state = torch.load(folder / STATE, map_location="cpu", weights_only=True)
-    if state["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{folder / STATE}: format version {state['format_version']} needs a newer release")
     progress = Progress(**state["progress"])
     if changed := [key for key, value in progress.identity.items() if identity.get(key) != value]:
         raise InputError(f"{folder} holds a run that differs in its {' and '.join(changed)}; use another folder")
@@ -59,3 +57,17 @@ def resume(folder: Path, identity: dict[str, Any], network: nn.Module, optimizer
     for optimizer, stored in zip(optimizers, state["optimizers"], strict=True):
         optimizer.load_state_dict(stored)
     return progress
+
+
+def starting_weights(folder: Path) -> str | None:
+    """The checksum of the weights that the run in `folder` fine-tunes, if there is such a run."""
+    return state["progress"]["identity"][STARTING_WEIGHTS] if (state := _read_state(folder)) else None
+
+
+def _read_state(folder: Path) -> dict[str, Any]:
+    if not (folder / STATE).exists():
+        return {}
+    state: dict[str, Any] = torch.load(folder / STATE, map_location="cpu", weights_only=True)
+    if state["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{folder / STATE}: format version {state['format_version']} needs a newer release")
+    return state

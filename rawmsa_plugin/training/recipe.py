@@ -51,9 +51,13 @@ class Optimization:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """A run ends at `steps` or after `seconds`, whichever comes first. `network` may be empty when fine-tuning."""
+    """A run ends at `steps` or after `seconds`, whichever comes first. `network` may be empty when fine-tuning.
+
+    `part` names one part of a trained network to train alone, and to add if it is missing.
+    """
 
     network: dict[str, Any] = field(default_factory=dict)
+    part: str | None = None
     sampling: Sampling = field(default_factory=Sampling)
     optimization: Optimization = field(default_factory=Optimization)
     seed: int = 0

@@ -18,11 +18,10 @@ from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.checkpoints import build_network, load_checkpoint, read_description, save_checkpoint
 from rawmsa_plugin.networks.locations import RUN_MODEL
-from rawmsa_plugin.tokens import tokenize
 from rawmsa_plugin.training.batches import Batch, Sampler, collate
 from rawmsa_plugin.training.losses import labels_for, total_loss
 from rawmsa_plugin.training.optimizers import build_optimizers
-from rawmsa_plugin.training.progress import STATE, resume, save_progress
+from rawmsa_plugin.training.progress import STARTING_WEIGHTS, STATE, resume, save_progress, starting_weights
 from rawmsa_plugin.training.recipe import Recipe
 
 _SECONDS_BETWEEN_SAVES = 60
@@ -50,16 +49,23 @@ class Trainer:
         self.recipe, self.valid, self.folder, self.device = recipe, valid, folder, device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         torch.manual_seed(recipe.seed)
-        self.network: Network = (load_checkpoint(start_from) if start_from else build_network(recipe.network)).to(
-            device
-        )
+        self.network: Network = load_checkpoint(start_from) if start_from else build_network(recipe.network)
         origin = read_description(start_from) if start_from else None
+        if origin and (replaced := origin.replaced(starting_weights(folder))):  # the run began under an earlier release
+            origin, self.network = replaced, build_network(replaced.network)
+        config = self.network.config
+        if recipe.part:
+            if not start_from:
+                raise InputError(f"the recipe trains only the part {recipe.part!r}, so it needs --start-from")
+            self.network.train_only(recipe.part)
+        self.fine_tuning = start_from is not None and self.network.config == config  # no part is new
+        self.network.to(device)
         self.earlier_steps = origin.trained_steps if origin else 0
-        self.sampler = Sampler(train, recipe.sampling, self.network.max_rows, fixed_shapes=recipe.compile)
+        self.sampler = Sampler(train, recipe.sampling, self.network, fixed_shapes=recipe.compile)
         self.optimizers = build_optimizers(self.network, recipe.optimization)
         identity = {key: value for key, value in asdict(recipe).items() if key not in ("steps", "seconds")}
         identity["chains"] = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
-        identity["starting weights"] = origin and origin.sha256
+        identity[STARTING_WEIGHTS] = origin and origin.sha256
         if (folder / RUN_MODEL).exists() and not (folder / STATE).exists():
             raise InputError(f"{folder} holds a model but no run to resume; use another folder")
         self.progress = resume(folder, identity, self.network, self.optimizers)
@@ -74,7 +80,7 @@ class Trainer:
         """Train until the recipe's bound, and return the path of the best weights."""
         progress, losses = self.progress, []
         began, saved = time.monotonic() - progress.seconds, progress.seconds
-        if not progress.curves and self.earlier_steps:  # fine-tuning must beat the weights that it starts from
+        if not progress.curves and self.fine_tuning:  # fine-tuning must beat the weights that it starts from
             self._validate(math.nan)
         done = self._share_done()
         while done < 1:
@@ -128,8 +134,8 @@ class Trainer:
         losses = []
         with torch.compiler.set_stance("force_eager"):
             for chain in self.valid:
-                tokens = tokenize(chain.alignment.letters[: self.sampler.max_rows])
-                losses.append(self._loss(self.network, collate([(chain, slice(None), tokens)])).item())
+                batch = collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])])
+                losses.append(self._loss(self.network, batch).item())
         progress, loss = self.progress, float(np.mean(losses))
         best = min((row["valid_loss"] for row in progress.curves), default=math.inf)
         row = {"step": progress.step, "seconds": progress.seconds, "train_loss": train_loss, "valid_loss": loss}

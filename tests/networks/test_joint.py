@@ -9,6 +9,7 @@ from rawmsa_plugin.evaluation.scores import score
 from rawmsa_plugin.networks.checkpoints import load_checkpoint, save_checkpoint
 from rawmsa_plugin.networks.joint import bands, rows, winograd
 from rawmsa_plugin.networks.joint import network as joint
+from rawmsa_plugin.networks.joint.config import Calibration
 from rawmsa_plugin.networks.locations import weights_file
 from rawmsa_plugin.networks.similarity import overlap, row_weights
 from rawmsa_plugin.tokens import GAP, PAD, tokenize
@@ -40,7 +41,8 @@ def test_and_not_with_shuffled_weights(chain, tmp_path):
 def test_bands_give_what_the_training_pass_gives(network, short, length, monkeypatch):
     monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
     monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device: False)
-    monkeypatch.setattr(network, "config", replace(network.config, calibration=joint.Calibration()))
+    monkeypatch.setattr(network, "config", replace(network.config, calibration=Calibration()))
+    monkeypatch.setattr(network, "scout", None)
     tokens = tokenize(short.letters[:, :length])
     logits, (banded, _, _) = network(torch.from_numpy(tokens)[None]), network.infer_rows(tokens, quick=False)
     for name, found in banded.items():
@@ -60,7 +62,8 @@ def test_bfloat16_stays_close(network, short, monkeypatch):
 def test_padding_changes_nothing(network, short):
     tokens = torch.from_numpy(tokenize(short.letters[:20, :18]))[None]
     alone, padded = network(tokens), network(torch.nn.functional.pad(tokens, (0, 5, 0, 3), value=PAD))
-    torch.testing.assert_close(padded["ss8"][:, :18], alone["ss8"], atol=1e-3, rtol=0)
+    for head in ("ss8",):
+        torch.testing.assert_close(padded[head][:, :18], alone[head], atol=1e-3, rtol=0)
     torch.testing.assert_close(padded["dist"][:, :18, :18], alone["dist"], atol=1e-3, rtol=0)
 
 

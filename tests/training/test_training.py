@@ -9,6 +9,7 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin import predict
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.networks.checkpoints import build_network, read_description
+from rawmsa_plugin.networks.locations import weights_file
 from rawmsa_plugin.training.recipe import SHIPPED_RECIPES, read_recipe
 from rawmsa_plugin.training.trainer import Trainer
 
@@ -105,8 +106,22 @@ def test_cuda(cuda, rawmsa, recipe, dataset, tmp_path):
 def test_each_shipped_recipe_takes_a_step(name, dataset, tmp_path):
     shipped, chains = read_recipe(name), list(read_chains([dataset]))
     small = replace(shipped, steps=1, compile=False, sampling=replace(shipped.sampling, crops=(16,), batches=(1,)))
-    trainer = Trainer(small, chains, chains[:1], tmp_path, torch.device("cpu"))
-    assert read_description(trainer.run()).trained_steps == 1
+    trainer = Trainer(small, chains, chains[:1], tmp_path, torch.device("cpu"), shipped.part and weights_file("joint"))
+    trainer.run()
+    assert trainer.progress.curves[-1]["step"] == 1
+
+
+def test_a_scout_is_added_and_the_rest_stays(rawmsa, recipe, dataset, short, tmp_path):
+    rawmsa("train", recipe("joint"), dataset, "-o", tmp_path / "first", "--steps", 5)
+    command = ("train", recipe("joint", 'part = "scout"'), dataset, "-o", tmp_path / "second")
+    assert "needs --start-from" in rawmsa(*command).err
+    assert "no part 'scout'" in rawmsa(*command, "--start-from", "ss-rsa-100").err
+    assert rawmsa(*command, "--start-from", tmp_path / "first").status == 0
+    assert curve(tmp_path / "second")[-1] < curve(tmp_path / "second")[0]
+    first, second = (load_file(tmp_path / run / "model.safetensors") for run in ("first", "second"))
+    assert {name.split(".")[0] for name in second.keys() - first.keys()} == {"scout"}
+    torch.testing.assert_close({name: second[name] for name in first}, first, atol=0, rtol=0)
+    assert len(predict(short, model=tmp_path / "second").ss.states) == short.length
 
 
 @pytest.mark.parametrize(

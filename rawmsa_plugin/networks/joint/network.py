@@ -1,63 +1,27 @@
 """The `joint` network, assembled."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from rawmsa_hooks import InputError
 from rawmsa_hooks.features import LONG_RANGE, PAIR_BINS
-from rawmsa_plugin.configs import require_positive
 from rawmsa_plugin.devices import has_fast_bfloat16
-from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK
+from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK, SCOUT
 from rawmsa_plugin.networks.base import Inference, Network
 from rawmsa_plugin.networks.domains import split_domains
 from rawmsa_plugin.networks.joint import tiled, winograd
 from rawmsa_plugin.networks.joint.bands import Bands
+from rawmsa_plugin.networks.joint.config import JointConfig
+from rawmsa_plugin.networks.joint.loose import loosen_pairs, ordered_core, with_loose_ends
 from rawmsa_plugin.networks.joint.pair_blocks import PairBlock, PairReadout
 from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
-from rawmsa_plugin.networks.joint.rows import RowEncoder
+from rawmsa_plugin.networks.joint.rows import PooledRows, RowEncoder
+from rawmsa_plugin.networks.joint.scout import Scout
 from rawmsa_plugin.networks.selection import choose_rows, distinct_rows
 from rawmsa_plugin.tokens import PAD, Tokens
-
-
-@dataclass(frozen=True, kw_only=True)
-class Calibration:
-    """What makes predicted probabilities come true as often as they say.
-
-    A head's logits are divided by its temperature. From one sequence alone, the share `doubt` of each long-range pair's
-    probability moves to 'beyond 20 A'; that share falls with the square of the effective depth.
-    """
-
-    quick_ss8: float = 1.0
-    quick_rsa: float = 1.0
-    ss8: float = 1.0
-    rsa: float = 1.0
-    dist: float = 1.0
-    doubt: float = 0.0
-
-    def __post_init__(self) -> None:
-        require_positive(self, "quick_ss8", "quick_rsa", "ss8", "rsa", "dist")
-
-
-@dataclass(frozen=True, kw_only=True)
-class JointConfig:
-    """Widths of the residue features, the pair features and the triangle update, and the numbers of blocks."""
-
-    single: int = 256
-    pair: int = 128
-    triangle: int = 64
-    residue_blocks: int = 8
-    pair_blocks: int = 10
-    final_blocks: int = 2
-    dropout: float = 0.2
-    calibration: Calibration = field(default_factory=Calibration)
-
-    def __post_init__(self) -> None:
-        require_positive(self, "single", "pair", "triangle", "pair_blocks")
-        if self.single % 8 or self.triangle % 2:
-            raise InputError("single must be a multiple of 8, and triangle of 2")
 
 
 class JointNetwork(Network):
@@ -76,9 +40,22 @@ class JointNetwork(Network):
         self.pair_blocks = torch.nn.ModuleList(blocks)
         self.readout = PairReadout(config.single, config.pair)
         self.final = ResidueStack(config.single, [1] * config.final_blocks, config.dropout)
+        self.scout = Scout(config.single) if config.scout else None
+        self.finds_loose, self.scout_only = config.scout, False
+
+    def train_only(self, part: str) -> None:
+        if part != "scout":
+            raise InputError(f"part must be 'scout', not {part!r}")
+        self.scout = self.scout or Scout(self.config.single)
+        self.config, self.finds_loose, self.scout_only = replace(self.config, scout=True), True, True
+        self.requires_grad_(False)
+        self.scout.requires_grad_()
 
     def forward(self, tokens: Tensor) -> dict[str, Tensor]:
         mask = tokens[:, 0] != PAD
+        if self.scout_only:  # pooled one by one, since rows of padding would cost more than the scout
+            single = torch.cat([self.rows(each[None, each[:, 0] != PAD]).single for each in tokens])
+            return _prefixed(SCOUT, self._scout(single, mask[..., None]))
         pair_mask = mask[:, :, None] & mask[:, None]
         rows = self.rows(tokens)
         single, quick = self.quick(rows.single, mask[..., None])
@@ -87,44 +64,68 @@ class JointNetwork(Network):
             pair = block(pair, pair_mask)
         pair_logits, single = self.readout(pair, single, pair_mask)
         _, final = self.final(single, mask[..., None])
-        return {QUICK + name: logits for name, logits in quick.items()} | final | pair_logits
+        return (
+            _prefixed(SCOUT, self._scout(rows.single, mask[..., None])) | _prefixed(QUICK, quick) | final | pair_logits
+        )
+
+    def _scout(self, single: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
+        return self.scout(single, mask) if self.scout else {}
 
     def infer(self, tokens: Tokens, max_rows: int, quick: bool = False) -> Inference:
         """Predict each domain from its own rows, as in training, and what lies between domains from all of them."""
-
-        def run(rows: Tokens) -> Inference:
-            return self.infer_rows(choose_rows(rows, max_rows, quick), quick)
-
         domains = split_domains(tokens := distinct_rows(tokens))
         if len(domains) == 1:
-            return run(tokens)
-        heads, parts = {} if quick else run(tokens).heads, []
+            return self._infer_core(tokens, max_rows, quick)
+        heads, parts = {} if quick else self._infer_core(tokens, max_rows, quick).heads, []
         for span in domains:
-            parts.append(run(distinct_rows(tokens[:, span])))
+            parts.append(self._infer_core(distinct_rows(tokens[:, span]), max_rows, quick))
             for name in heads.keys() & PAIR_BINS:
                 heads[name][span, span] = parts[-1].heads.pop(name)
-        heads |= {name: torch.cat([part.heads[name] for part in parts]) for name in JOINT_RESIDUE_HEADS}
+        heads |= {name: torch.cat([part.heads[name] for part in parts]) for name in parts[0].heads}
         rows = min(1 + sum(part.rows - 1 for part in parts), len(tokens))  # each part counts the query
         return Inference(heads, rows, min(1 + sum(part.depth - 1 for part in parts), rows))
 
+    def _infer_core(self, tokens: Tokens, max_rows: int, quick: bool) -> Inference:
+        """Leave loose ends to the scout: they would make the rest seem larger, and so more buried, than it is."""
+        rows, scouted = self._read(choose_rows(tokens, max_rows, quick))
+        whole = _probabilities(scouted)
+        if not whole or (core := ordered_core(whole["loose"][:, 1])) == slice(0, tokens.shape[1]):
+            return self._predict(rows, scouted, quick)
+        del rows
+        inner = self.infer_rows(choose_rows(distinct_rows(tokens[:, core]), max_rows, quick), quick)
+        with_loose_ends(inner.heads, whole, core)
+        return inner
+
     def infer_rows(self, tokens: Tokens, quick: bool) -> Inference:
-        """Predict from exactly these rows. The quick head needs no whitening and no pair stage."""
+        """Predict from exactly these rows and columns. The quick head needs no whitening and no pair stage."""
+        return self._predict(*self._read(tokens), quick)
+
+    def _read(self, tokens: Tokens) -> tuple[PooledRows, dict[str, Tensor]]:
         rows = self.rows(torch.from_numpy(tokens).to(self.device)[None])
+        return rows, self._scout(rows.single)
+
+    def _predict(self, rows: PooledRows, scouted: dict[str, Tensor], quick: bool) -> Inference:
         single, residues = self.quick(rows.single)
         pairs: dict[str, Tensor] = {}
         calibration, depth = self.config.calibration, rows.weight.sum().item()
         if not quick:
-            with Bands(self.device, tokens.shape[1], has_fast_bfloat16(self.device)) as bands:
+            with Bands(self.device, single.shape[1], has_fast_bfloat16(self.device)) as bands:
                 pair = tiled.encode(bands, self.pair_encoder, self.rows.for_pairs(rows), single)
                 tiled.run_blocks(bands, list(self.pair_blocks), pair)  # type: ignore[arg-type]
                 pairs, gates = tiled.read_out(bands, self.readout, pair)
                 tiled.to_probabilities(bands, pairs, calibration.dist)
             _doubt_long_range(pairs, calibration.doubt / depth**2)
             _, residues = self.final(self.readout.gather(gates, single))
+        if scouted:
+            share = calibration.quick_scout if quick else calibration.scout
+            residues = {name: logits.lerp(scouted[name], share) for name, logits in residues.items()}
         ss8, rsa = (calibration.quick_ss8, calibration.quick_rsa) if quick else (calibration.ss8, calibration.rsa)
-        residues |= {"ss8": residues["ss8"] / ss8, "rsa": residues["rsa"] / rsa}
-        heads = {name: logits[0].softmax(-1) for name, logits in residues.items()}
-        return Inference(heads | pairs, len(tokens), depth)
+        heads = _probabilities(residues | {"ss8": residues["ss8"] / ss8, "rsa": residues["rsa"] / rsa})
+        if scouted:  # only the scout knows what a loose residue is like
+            second = _probabilities(scouted)
+            heads = second | {name: values.lerp(second[name], second["loose"][:, 1:]) for name, values in heads.items()}
+            loosen_pairs(pairs, second["loose"][:, 1])
+        return Inference(heads | pairs, rows.tokens.shape[1], depth)
 
     def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
         """The pair stage peaks in one of its steps: whitening, the products, the blocks or the results."""
@@ -137,6 +138,14 @@ class JointNetwork(Network):
         products = (size * pair + 100) * length**2 + 200 * rows * length
         passing = Bands(self.device, length, size == 2).working_bytes(winograd.TILE) + (100 << 20)  # and the kernels
         return residues + max(blocks, results, products, 300 * rows * length) + passing
+
+
+def _prefixed(prefix: str, logits: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {prefix + name: each for name, each in logits.items()}
+
+
+def _probabilities(logits: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: each[0].softmax(-1) for name, each in logits.items()}
 
 
 def _doubt_long_range(pairs: dict[str, Tensor], share: float) -> None:

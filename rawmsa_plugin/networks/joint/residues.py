@@ -31,18 +31,29 @@ class ResidueBlock(nn.Module):
         return single + self.out(self.drop(F.gelu(self.conv(windows) + whole)))
 
 
+class Heads(nn.Sequential):
+    """Reads several heads, each of its own number of classes, from the residue features."""
+
+    def __init__(self, width: int, classes: dict[str, int]) -> None:
+        super().__init__(nn.LayerNorm(width), nn.Linear(width, sum(classes.values())))
+        self.classes = classes
+
+    def logits(self, single: Tensor) -> dict[str, Tensor]:
+        """Return logits by head."""
+        return dict(zip(self.classes, self(single).split(list(self.classes.values()), -1), strict=True))
+
+
 class ResidueStack(nn.Module):
     """Residue blocks and the head that reads them."""
 
     def __init__(self, width: int, dilations: list[int], dropout: float) -> None:
         super().__init__()
         self.blocks = nn.ModuleList(ResidueBlock(width, dilation, dropout) for dilation in dilations)
-        self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, sum(JOINT_RESIDUE_HEADS.values())))
+        self.head = Heads(width, JOINT_RESIDUE_HEADS)
 
     def forward(self, single: Tensor, mask: Tensor | None = None) -> tuple[Tensor, dict[str, Tensor]]:
         """Return the new residue features, and logits by head."""
         mask = torch.ones_like(single[..., :1]) if mask is None else mask
         for block in self.blocks:
             single = block(single, mask)
-        logits = self.head(single).split(list(JOINT_RESIDUE_HEADS.values()), -1)
-        return single, dict(zip(JOINT_RESIDUE_HEADS, logits, strict=True))
+        return single, self.head.logits(single)
