@@ -20,6 +20,8 @@ from rawmsa_plugin.predicting import follow_plan, make_plan
 
 RNG = np.random.default_rng(0)
 TAG = np.frombuffer(b"MGSSHHHHHHSSGLVPRGSH", np.uint8)
+SIGNAL = np.frombuffer(b"MKKTAIAIAVALAGFATVAQA", np.uint8)  # of OmpA
+LINKER = np.frombuffer(b"GGGGS" * 4, np.uint8)
 DISORDERED = np.frombuffer(b"SSSSSSPPPPPEEEEEGGGGAAAAKKKKDDDTTTQQQRRRLLNNVVHIMFY", np.uint8)
 Case = Iterator[tuple[Alignment, list[Chain]]]  # an alignment, and the labels of each original chain in it
 
@@ -61,30 +63,44 @@ def unrelated(letters: np.ndarray, chains: Sequence[Chain]) -> np.ndarray:
     )
 
 
-def tagged(chains: Sequence[Chain]) -> Case:
-    """A His-tag before the query, and a tail of 30 after it, of which 60% of the rows have their own version."""
+def uncovered(letters: np.ndarray) -> np.ndarray:
+    """No hit reaches the last 15 residues, which are ordered all the same."""
+    letters = letters.copy()
+    letters[1:, -15:] = GAP
+    return letters
+
+
+def in_query(stretch: np.ndarray, letters: np.ndarray) -> np.ndarray:
+    """Columns that only the query has."""
+    return np.vstack([stretch, np.full((len(letters) - 1, len(stretch)), GAP, np.uint8)])
+
+
+def tail(letters: np.ndarray) -> np.ndarray:
+    """Thirty disordered residues, of which 60% of the rows have their own version."""
+    tails = RNG.choice(DISORDERED, (len(letters), 30))
+    tails = np.where(RNG.random(tails.shape) < 0.6 * (letters == letters[0]).mean(1, keepdims=True), tails[0], tails)
+    reach = RNG.integers(5, 31, (len(letters), 1)) * (RNG.random((len(letters), 1)) < 0.6)
+    reach[0] = 30
+    tails[np.arange(30) >= reach] = GAP
+    return tails
+
+
+def extended(chains: Sequence[Chain], leader: np.ndarray, tailed: bool) -> Case:
     for chain in chains:
         letters = chain.alignment.letters
-        tag, tails = np.full((len(letters), len(TAG)), GAP, np.uint8), RNG.choice(DISORDERED, (len(letters), 30))
-        tails = np.where(
-            RNG.random(tails.shape) < 0.6 * (letters == letters[0]).mean(1, keepdims=True), tails[0], tails
-        )
-        reach = RNG.integers(5, 31, (len(letters), 1)) * (RNG.random((len(letters), 1)) < 0.6)
-        tag[0], reach[0] = TAG, 30
-        tails[np.arange(30) >= reach] = GAP
-        alignment = Alignment(letters=np.hstack([tag, letters, tails]))
-        yield alignment, [placed(chain, alignment, len(TAG))]
+        alignment = Alignment(letters=np.hstack([in_query(leader, letters), letters, *[tail(letters)] * tailed]))
+        yield alignment, [placed(chain, alignment, len(leader))]
 
 
-def joined(chains: Sequence[Chain], count: int) -> Case:
+def joined(chains: Sequence[Chain], count: int, linker: np.ndarray = LINKER[:0]) -> Case:
     """Several chains as one query, with each row a hit to one of them."""
     for first in range(0, len(chains), count):
         group = chains[first : first + count]
-        query = np.concatenate([chain.alignment.letters[0] for chain in group])
-        starts = np.cumsum([0, *(chain.alignment.length for chain in group)])
+        query = np.concatenate([part for chain in group for part in (linker, chain.alignment.letters[0])][1:])
+        starts = np.cumsum([0, *(chain.alignment.length + len(linker) for chain in group)])
         hits = (
             np.pad(chain.alignment.letters[1:], ((0, 0), (start, len(query) - stop)), constant_values=GAP)
-            for chain, start, stop in zip(group, starts, starts[1:], strict=False)
+            for chain, start, stop in zip(group, starts, starts[1:] - len(linker), strict=False)
         )
         alignment = Alignment(letters=np.vstack([query, *hits]))
         yield alignment, [placed(chain, alignment, start) for chain, start in zip(group, starts, strict=False)]
@@ -100,9 +116,8 @@ def fused(chains: Sequence[Chain]) -> Case:
         yield alignment, [placed(pair[0], alignment, 0), placed(pair[1], alignment, pair[0].alignment.length)]
 
 
-def describe_added(prediction: Prediction) -> list[float]:
-    """Of the tag and the tail: the shares that are coil and exposed, and their contacts of 0.7 or more."""
-    added = np.r_[: len(TAG), -30:0]
+def describe_added(prediction: Prediction, added: np.ndarray) -> list[float]:
+    """Of the added residues: the shares that are coil and exposed, and their contacts of 0.7 or more."""
     contacts = 0 if prediction.contacts is None else np.triu(prediction.contacts.contact >= 0.7, 6)
     count = 0 if prediction.contacts is None else (contacts | contacts.T)[added].sum()
     return [np.mean(prediction.ss.ss3[added].argmax(1) == 2), np.mean(prediction.rsa.rsa[added] > 0.25), count]
@@ -127,7 +142,10 @@ def main() -> None:
         "half-unrelated": with_rows(chains, lambda letters: unrelated(letters, chains)),
         "mostly-fragments": with_rows(chains, fragments),
         "30000-near-copies": with_rows(chains, near_copies),
-        "tag-and-tail": tagged(chains),
+        "end-without-hits": with_rows(chains, uncovered),
+        "tag-and-tail": extended(chains, TAG, tailed=True),
+        "signal-peptide": extended(chains, SIGNAL, tailed=False),
+        "2-linked": joined(chains, 2, LINKER),
         "2-joined": joined(chains, 2),
         "2-fused": fused(chains),
         "12-joined": joined(chains, 12),
@@ -138,7 +156,8 @@ def main() -> None:
         for alignment, labelled in cases[name]:
             prediction = follow_plan(host, make_plan(host, None, arguments.model), [alignment], Settings())
             scored += [score_chain(prediction, chain) for chain in labelled]
-            added += [describe_added(prediction)] if name == "tag-and-tail" else []
+            if name in ("tag-and-tail", "signal-peptide", "2-linked"):
+                added.append(describe_added(prediction, ~np.any([chain.observed for chain in labelled], 0)))
         scores = summarise(scored)["all"]["scores"]
         shown = [f"{key} {scores[key]['mean']:.1f}" for key in ("Q3", "RSA4", "long_L") if key in scores]
         shown += ["added: coil {:.2f}, exposed {:.2f}, contacts {:.1f}".format(*np.mean(added, 0))] if added else []
