@@ -10,6 +10,8 @@ import pytest
 from biotite.structure.io import load_structure
 from scipy.spatial.distance import pdist
 
+from rawmsa_plugin.datasets.parquet import read_chains
+
 
 @pytest.fixture(scope="module")
 def third_party(root, tmp_path_factory):
@@ -92,3 +94,14 @@ def test_the_workflow_and_then_the_refinement(python, root, short_file, tmp_path
     assert pdist(heavy.coord).min() > 1.1
     chiral = heavy[heavy.res_name != "GLY"]
     assert np.all(struc.dihedral(*(chiral[chiral.atom_name == name] for name in ("N", "C", "CA", "CB"))) > 0)  # all L
+
+
+def test_deepening_draws_rows_from_the_profiles_of_training_chains_only(python, root, dataset, tmp_path):
+    profile = np.tile([0] + [1] * 19, (48, 1))  # all but alanine
+    np.savez(tmp_path / "profiles.npz", train0=profile, valid25=profile)
+    python(root / "examples" / "deepen_dataset.py", tmp_path / "profiles.npz", tmp_path / "deep.parquet", dataset)
+    original, (drawn, mixed) = next(read_chains([dataset])), read_chains([tmp_path / "deep.parquet"])
+    assert (drawn.id, drawn.cluster, drawn.ss8) == ("train0.drawn", original.cluster, original.ss8)
+    assert drawn.alignment.sequence == mixed.alignment.sequence == original.alignment.sequence
+    assert ord("A") not in drawn.alignment.letters[1:]
+    assert ord("A") in mixed.alignment.letters[1:]

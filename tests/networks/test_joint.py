@@ -42,7 +42,7 @@ def test_bands_give_what_the_training_pass_gives(network, short, length, monkeyp
     monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
     monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device: False)
     monkeypatch.setattr(network, "config", replace(network.config, calibration=Calibration()))
-    monkeypatch.setattr(network, "scout", None)
+    monkeypatch.setattr(joint.JointNetwork, "_scout", lambda *_: {})
     tokens = tokenize(short.letters[:, :length])
     logits, (banded, _, _) = network(torch.from_numpy(tokens)[None]), network.infer_rows(tokens, quick=False)
     for name, found in banded.items():
@@ -62,7 +62,7 @@ def test_bfloat16_stays_close(network, short, monkeypatch):
 def test_padding_changes_nothing(network, short):
     tokens = torch.from_numpy(tokenize(short.letters[:20, :18]))[None]
     alone, padded = network(tokens), network(torch.nn.functional.pad(tokens, (0, 5, 0, 3), value=PAD))
-    for head in ("ss8",):
+    for head in ("ss8", "scout_ss8"):
         torch.testing.assert_close(padded[head][:, :18], alone[head], atol=1e-3, rtol=0)
     torch.testing.assert_close(padded["dist"][:, :18, :18], alone["dist"], atol=1e-3, rtol=0)
 

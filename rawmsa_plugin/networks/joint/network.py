@@ -40,13 +40,13 @@ class JointNetwork(Network):
         self.pair_blocks = torch.nn.ModuleList(blocks)
         self.readout = PairReadout(config.single, config.pair)
         self.final = ResidueStack(config.single, [1] * config.final_blocks, config.dropout)
-        self.scout = Scout(config.single) if config.scout else None
+        self.scout = Scout(config.single, config.dropout) if config.scout else None
         self.finds_loose, self.scout_only = config.scout, False
 
     def train_only(self, part: str) -> None:
         if part != "scout":
             raise InputError(f"part must be 'scout', not {part!r}")
-        self.scout = self.scout or Scout(self.config.single)
+        self.scout = self.scout or Scout(self.config.single, self.config.dropout)
         self.config, self.finds_loose, self.scout_only = replace(self.config, scout=True), True, True
         self.requires_grad_(False)
         self.scout.requires_grad_()

@@ -6,8 +6,6 @@ from torch import Tensor, nn
 from rawmsa_plugin.heads import SCOUT_HEADS
 from rawmsa_plugin.networks.joint.residues import Heads, ResidueBlock
 
-_DROPOUT = 0.1
-
 
 class RecurrentBlock(nn.Module):
     """An LSTM in each direction. Each chain is reversed within its own length, so padding changes nothing."""
@@ -31,12 +29,12 @@ class RecurrentBlock(nn.Module):
 class Scout(nn.Module):
     """Half as wide as the quick stack. It is recurrent where that is not, so the two err in different places."""
 
-    def __init__(self, single: int) -> None:
+    def __init__(self, single: int, dropout: float) -> None:
         super().__init__()
         width = single // 2
         self.narrow = nn.Linear(single, width)
         self.blocks = nn.ModuleList(
-            ResidueBlock(width, dilation, _DROPOUT) if dilation else RecurrentBlock(width)
+            ResidueBlock(width, dilation, dropout) if dilation else RecurrentBlock(width)
             for dilation in (1, 2, 0, 4, 1, 0, 1)
         )
         self.head = Heads(width, SCOUT_HEADS)
