@@ -17,7 +17,7 @@ from rawmsa_plugin.training.stretches import LOOSE, add_stretches, uncover_an_en
 
 IGNORE = -100
 _CLASS_OF_STATE = {state: index for index, state in enumerate(SS8_STATES)} | {LOOSE: SS8_STATES.index("C")}
-_EXTENDED, _UNCOVERED = 0.3, 0.15  # shares of chains that get loose stretches, and an end without hits
+_EXTENDED, _UNCOVERED = 0.3, 0.3  # shares of chains that get loose stretches, and an end without hits
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
 _ROW_STEP = 128  # with fixed shapes, depths are rounded up to this so that few shapes are compiled
 

@@ -38,9 +38,13 @@ def add_stretches(chain: Chain, room: int, rng: np.random.Generator) -> Chain:
 
 
 def uncover_an_end(letters: Letters, rng: np.random.Generator) -> Letters:
-    """Blank one end of most or all hits. It teaches that a stretch without hits may still be ordered."""
-    reach = rng.integers(letters.shape[1] // 3 + 1) + rng.integers(-3, 4, (len(letters), 1))
-    blank = (np.arange(letters.shape[1]) < reach) & (rng.random(reach.shape) < rng.uniform(0.8, 1.2))
+    """Blank one end of most or all hits. It teaches that a stretch without hits may still be ordered.
+
+    Hits often stop in one column, as they do at an added stretch, or that edge alone would tell the two apart.
+    """
+    ragged = rng.choice([0, 0, 0, 1, 3])
+    reach = int(rng.random() ** 1.5 * letters.shape[1] / 3) + rng.integers(-ragged, ragged + 1, (len(letters), 1))
+    blank = (np.arange(letters.shape[1]) < reach) & (rng.random(reach.shape) < rng.uniform(0.8, 1.5))
     blank[0] = False
     return np.where(blank[:, :: rng.choice([1, -1])], np.uint8(GAP), letters)
 
