@@ -12,7 +12,7 @@ class Calibration:
 
     A head's logits are divided by its temperature. From one sequence alone, the share `doubt` of each long-range pair's
     probability moves to 'beyond 20 A'; that share falls with the square of the effective depth. The scout's logits
-    make up the share `quick_scout` of the quick head's, and `scout` of the final head's.
+    make up the share `quick_scout` of the quick head's.
     """
 
     quick_ss8: float = 1.0
@@ -21,8 +21,7 @@ class Calibration:
     rsa: float = 1.0
     dist: float = 1.0
     doubt: float = 0.0
-    quick_scout: float = 0.5
-    scout: float = 0.15
+    quick_scout: float = 0.6
 
     def __post_init__(self) -> None:
         require_positive(self, "quick_ss8", "quick_rsa", "ss8", "rsa", "dist")

@@ -116,9 +116,8 @@ class JointNetwork(Network):
                 tiled.to_probabilities(bands, pairs, calibration.dist)
             _doubt_long_range(pairs, calibration.doubt / depth**2)
             _, residues = self.final(self.readout.gather(gates, single))
-        if scouted:
-            share = calibration.quick_scout if quick else calibration.scout
-            residues = {name: logits.lerp(scouted[name], share) for name, logits in residues.items()}
+        elif scouted:
+            residues = {name: logits.lerp(scouted[name], calibration.quick_scout) for name, logits in residues.items()}
         ss8, rsa = (calibration.quick_ss8, calibration.quick_rsa) if quick else (calibration.ss8, calibration.rsa)
         heads = _probabilities(residues | {"ss8": residues["ss8"] / ss8, "rsa": residues["rsa"] / rsa})
         if scouted:  # only the scout knows what a loose residue is like
