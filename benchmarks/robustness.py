@@ -85,10 +85,11 @@ def tail(letters: np.ndarray) -> np.ndarray:
     return tails
 
 
-def extended(chains: Sequence[Chain], leader: np.ndarray, tailed: bool) -> Case:
+def extended(chains: Sequence[Chain], leader: np.ndarray, tailed: bool, hits_in_tail: bool = True) -> Case:
     for chain in chains:
         letters = chain.alignment.letters
-        alignment = Alignment(letters=np.hstack([in_query(leader, letters), letters, *[tail(letters)] * tailed]))
+        ends = [tail(letters) if hits_in_tail else in_query(tail(letters)[0], letters)] if tailed else []
+        alignment = Alignment(letters=np.hstack([in_query(leader, letters), letters, *ends]))
         yield alignment, [placed(chain, alignment, len(leader))]
 
 
@@ -144,6 +145,7 @@ def main() -> None:
         "30000-near-copies": with_rows(chains, near_copies),
         "end-without-hits": with_rows(chains, uncovered),
         "tag-and-tail": extended(chains, TAG, tailed=True),
+        "tail-without-hits": extended(chains, TAG[:0], tailed=True, hits_in_tail=False),
         "signal-peptide": extended(chains, SIGNAL, tailed=False),
         "2-linked": joined(chains, 2, LINKER),
         "2-joined": joined(chains, 2),
@@ -156,7 +158,7 @@ def main() -> None:
         for alignment, labelled in cases[name]:
             prediction = follow_plan(host, make_plan(host, None, arguments.model), [alignment], Settings())
             scored += [score_chain(prediction, chain) for chain in labelled]
-            if name in ("tag-and-tail", "signal-peptide", "2-linked"):
+            if name in ("tag-and-tail", "tail-without-hits", "signal-peptide", "2-linked"):
                 added.append(describe_added(prediction, ~np.any([chain.observed for chain in labelled], 0)))
         scores = summarise(scored)["all"]["scores"]
         shown = [f"{key} {scores[key]['mean']:.1f}" for key in ("Q3", "RSA4", "long_L") if key in scores]

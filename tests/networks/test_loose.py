@@ -68,3 +68,11 @@ def test_loose_ends_are_exposed_coil_and_spare_the_domain(alignment, model, befo
         far = np.abs(added[:, None] - np.arange(letters.shape[1])) >= 6
         assert whole.contacts.contact[added][far].max() < 0.5
         np.testing.assert_allclose(whole.contacts.dist.sum(-1), 1, atol=1e-5)
+
+
+def test_an_ordered_end_is_not_loose_for_want_of_hits(alignment):
+    letters = alignment.letters[:, 8:-6].copy()
+    letters[1:, -15:] = GAP
+    prediction = predict(Alignment(letters=letters), model="joint-quick")
+    assert not prediction.cautions
+    assert prediction.ss.states[-15:].count("H") > 8
