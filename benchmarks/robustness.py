@@ -85,10 +85,14 @@ def tail(letters: np.ndarray) -> np.ndarray:
     return tails
 
 
-def extended(chains: Sequence[Chain], leader: np.ndarray, tailed: bool, hits_in_tail: bool = True) -> Case:
+def tail_without_hits(letters: np.ndarray) -> np.ndarray:
+    return in_query(tail(letters)[0], letters)
+
+
+def extended(chains: Sequence[Chain], leader: np.ndarray, *tails: Callable[[np.ndarray], np.ndarray]) -> Case:
     for chain in chains:
         letters = chain.alignment.letters
-        ends = [tail(letters) if hits_in_tail else in_query(tail(letters)[0], letters)] if tailed else []
+        ends = [make(letters) for make in tails]
         alignment = Alignment(letters=np.hstack([in_query(leader, letters), letters, *ends]))
         yield alignment, [placed(chain, alignment, len(leader))]
 
@@ -144,9 +148,9 @@ def main() -> None:
         "mostly-fragments": with_rows(chains, fragments),
         "30000-near-copies": with_rows(chains, near_copies),
         "end-without-hits": with_rows(chains, uncovered),
-        "tag-and-tail": extended(chains, TAG, tailed=True),
-        "tail-without-hits": extended(chains, TAG[:0], tailed=True, hits_in_tail=False),
-        "signal-peptide": extended(chains, SIGNAL, tailed=False),
+        "tag-and-tail": extended(chains, TAG, tail),
+        "tail-without-hits": extended(chains, TAG[:0], tail_without_hits),
+        "signal-peptide": extended(chains, SIGNAL),
         "2-linked": joined(chains, 2, LINKER),
         "2-joined": joined(chains, 2),
         "2-fused": fused(chains),

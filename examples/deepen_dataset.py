@@ -34,9 +34,10 @@ def deepened(chains: Iterable[Chain], profiles: Mapping[str, np.ndarray]) -> Ite
     rng = np.random.default_rng(0)
     for chain in (each for each in chains if each.id in profiles):
         letters, profile = chain.alignment.letters, normalised(profiles[chain.id])
-        if diversity(profile) < diversity(normalised((letters[..., None] == LETTERS).sum(0))) + 0.5:
+        variety = diversity(profile)
+        if variety < diversity(normalised((letters[..., None] == LETTERS).sum(0))) + 0.5:
             continue
-        depth = int(np.clip(2 ** (0.95 * diversity(profile)), 4, 256))
+        depth = int(np.clip(2 ** (0.95 * variety), 4, 256))
         for name, share in (("drawn", 1), ("mixed", rng.uniform(0.2, 0.8))):
             rows = letters[rng.integers(len(letters), size=depth)]
             drawn = LETTERS[(rng.random((*rows.shape, 1)) > profile.cumsum(1)[:, :-1]).sum(-1)]
