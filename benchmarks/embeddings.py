@@ -8,9 +8,9 @@ import sys
 import numpy as np
 from matplotlib.figure import Figure
 
+from rawmsa_plugin.msa.tokens import GAP, LETTERS
 from rawmsa_plugin.networks.checkpoints import load_checkpoint
 from rawmsa_plugin.networks.locations import weights_file
-from rawmsa_plugin.tokens import GAP, LETTERS
 
 KINDS = {"aliphatic": "AILMV", "aromatic": "FWY", "polar": "CHNQST", "acidic": "DE", "basic": "KR", "other": "GP"}
 

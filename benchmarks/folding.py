@@ -16,9 +16,9 @@ from tmtools import tm_align
 from rawmsa_hooks import Contacts, Prediction
 from rawmsa_hooks.features import CONTACT_BINS, PAIR_BINS
 from rawmsa_plugin import predict
+from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.devices import limit_threads
 from rawmsa_plugin.folding.model import fold
 from rawmsa_plugin.training.batches import collate
 from rawmsa_plugin.training.losses import labels_for

@@ -14,13 +14,13 @@ import numpy as np
 from biotite.sequence.align import SubstitutionMatrix
 
 from rawmsa_hooks import Host, Settings
+from rawmsa_plugin._util.devices import choose_device, limit_threads
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.datasets.splitting import deal, fold_shares
-from rawmsa_plugin.devices import choose_device, limit_threads
 from rawmsa_plugin.evaluation.evaluating import evaluate
-from rawmsa_plugin.predicting import make_plan
-from rawmsa_plugin.tokens import LETTERS, tokenize
+from rawmsa_plugin.msa.tokens import LETTERS, tokenize
+from rawmsa_plugin.predicting.predict import make_plan
 from rawmsa_plugin.training.recipe import read_recipe
 from rawmsa_plugin.training.trainer import Trainer
 

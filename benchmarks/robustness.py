@@ -11,12 +11,12 @@ import numpy as np
 
 from rawmsa_hooks import Alignment, Host, Prediction, Settings
 from rawmsa_hooks.alignment import GAP
+from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.devices import limit_threads
 from rawmsa_plugin.evaluation.evaluating import score_chain
 from rawmsa_plugin.evaluation.summary import summarise
-from rawmsa_plugin.predicting import follow_plan, make_plan
+from rawmsa_plugin.predicting.predict import follow_plan, make_plan
 
 RNG = np.random.default_rng(0)
 TAG = np.frombuffer(b"MGSSHHHHHHSSGLVPRGSH", np.uint8)

@@ -26,9 +26,9 @@ from safetensors.torch import load_file
 from rawmsa_hooks import Alignment, Host
 from rawmsa_plugin import predict, read_alignment, write
 from rawmsa_plugin.datasets.parquet import read_chains
+from rawmsa_plugin.msa.tokens import tokenize
 from rawmsa_plugin.networks.checkpoints import load_checkpoint
 from rawmsa_plugin.networks.locations import weights_file
-from rawmsa_plugin.tokens import tokenize
 
 RAWMSA = [sys.executable, "-m", "rawmsa_plugin"]
 TRROSETTA = (
@@ -82,7 +82,7 @@ class Benchmark:
         predict(self.sized(50, 100))
 
     def sized(self, length: int, depth: int) -> Alignment:
-        """The largest alignment, tiled. Rows past its own are copies with a tenth of their letters redrawn."""
+        """The largest alignment, banded. Rows past its own are copies with a tenth of their letters redrawn."""
         source, rng = max(self.alignments, key=lambda each: each.letters.size).letters, np.random.default_rng(0)
         letters = source[np.arange(depth) % len(source)][:, np.arange(length) % source.shape[1]]
         changed = (rng.random(letters.shape, np.float32) < 0.1) & (letters != ord("-"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.reading import SUFFIXES
+from rawmsa_plugin.msa.reading import SUFFIXES
 
 STANDARD_INPUT = "-"
 _OUR_OUTPUTS = (".msa.a3m", ".ss.a3m")

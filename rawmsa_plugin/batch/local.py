@@ -16,11 +16,11 @@ from itertools import cycle
 
 import psutil
 
+from rawmsa_plugin._util.devices import limit_threads, local_gpus
+from rawmsa_plugin._util.resources import available_bytes
 from rawmsa_plugin.batch.jobs import STANDARD_INPUT, Job
 from rawmsa_plugin.batch.outcomes import Outcome
 from rawmsa_plugin.batch.worker import Task, do_job, failure
-from rawmsa_plugin.devices import limit_threads, local_gpus
-from rawmsa_plugin.memory import available_bytes
 
 Finished = Iterator[tuple[Job, list[Outcome]]]
 _JOBS_A_PROCESS = 8  # with fewer, a process does not earn back its start

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rawmsa_hooks import Prediction
-from rawmsa_plugin.tables import table_text
+from rawmsa_plugin._util.tables import table_text
 
 
 @dataclass(frozen=True, kw_only=True)

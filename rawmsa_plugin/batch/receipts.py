@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome
-from rawmsa_plugin.files import write_whole
 
 
 class Receipt:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rawmsa_hooks import Alignment, ExportRequest, InputError, Settings
+from rawmsa_plugin._util.files import refuse_overwriting, write_together
+from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome, summarise
 from rawmsa_plugin.batch.receipts import Receipt
 from rawmsa_plugin.export.writer import find_formats, render
-from rawmsa_plugin.files import refuse_overwriting, write_together
-from rawmsa_plugin.messages import describe
-from rawmsa_plugin.predicting import default_host, follow_plan, make_plan
-from rawmsa_plugin.reading import read_alignments
+from rawmsa_plugin.msa.reading import read_alignments
+from rawmsa_plugin.predicting.predict import default_host, follow_plan, make_plan
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from dataclasses import fields
 from pathlib import Path
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.files import refuse_overwriting, write_whole
+from rawmsa_plugin._util.messages import describe
+from rawmsa_plugin._util.tables import table_text
 from rawmsa_plugin.cli import inputs, options
-from rawmsa_plugin.files import refuse_overwriting, write_whole
-from rawmsa_plugin.messages import describe
-from rawmsa_plugin.predicting import default_host
-from rawmsa_plugin.tables import table_text
+from rawmsa_plugin.predicting.predict import default_host
 
 _DETAILS = (
     "model",
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rawmsa_plugin.evaluation.checking import TOLERANCE, Agreement, check
+    from rawmsa_plugin.checking.agreement import TOLERANCE, Agreement, check
 
     refuse_overwriting(filter(None, [arguments.details]), [arguments.prediction, arguments.topology, *arguments.models])
     prediction = inputs.prediction(arguments)

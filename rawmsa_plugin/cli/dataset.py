@@ -7,10 +7,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.files import refuse_overwriting
+from rawmsa_plugin._util.messages import printable
 from rawmsa_plugin.batch.jobs import expand, stem
 from rawmsa_plugin.cli import options
-from rawmsa_plugin.files import refuse_overwriting
-from rawmsa_plugin.messages import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

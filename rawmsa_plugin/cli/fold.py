@@ -4,9 +4,9 @@ import argparse
 import logging
 from pathlib import Path
 
+from rawmsa_plugin._util.devices import limit_threads
+from rawmsa_plugin._util.files import refuse_overwriting
 from rawmsa_plugin.cli import inputs, options
-from rawmsa_plugin.devices import limit_threads
-from rawmsa_plugin.files import refuse_overwriting
 
 _DOUBTFUL = 50
 logger = logging.getLogger(__name__)

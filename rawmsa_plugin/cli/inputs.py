@@ -5,10 +5,10 @@ import zipfile
 from pathlib import Path
 
 from rawmsa_hooks import InputError, Prediction
-from rawmsa_plugin.reading import read_sequence
-from rawmsa_plugin.reading.contacts import read_contacts
-from rawmsa_plugin.reading.query import first_difference
-from rawmsa_plugin.storage import load_prediction
+from rawmsa_plugin.msa.reading import read_sequence
+from rawmsa_plugin.msa.reading.query import first_difference
+from rawmsa_plugin.storage.contacts import read_contacts
+from rawmsa_plugin.storage.npz import load_prediction
 
 
 def add_prediction_arguments(parser: argparse.ArgumentParser) -> None:

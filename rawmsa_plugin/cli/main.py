@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from rawmsa_hooks import RawMsaError
-from rawmsa_plugin.messages import describe
+from rawmsa_plugin._util.messages import describe
 
 # Each is a module of this package with add_arguments(parser) and run(arguments), which returns None or an exit status.
 COMMANDS = {

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from rawmsa_hooks import Alignment, InputError
+from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.batch.jobs import stem
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.cli.search import add_database_option
-from rawmsa_plugin.devices import limit_threads
 from rawmsa_plugin.export.writer import write
-from rawmsa_plugin.predicting import predict
-from rawmsa_plugin.reading import read_alignment
-from rawmsa_plugin.searching import DATABASE_VARIABLE, search
+from rawmsa_plugin.msa.reading import read_alignment
+from rawmsa_plugin.msa.searching import DATABASE_VARIABLE, search
+from rawmsa_plugin.predicting.predict import predict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,13 +8,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.files import replacing, write_whole
+from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import make_jobs
 from rawmsa_plugin.cli import options
-from rawmsa_plugin.files import replacing, write_whole
-from rawmsa_plugin.messages import describe
 from rawmsa_plugin.reports.content import Content, gather
 from rawmsa_plugin.reports.page import index_page, prediction_page
-from rawmsa_plugin.storage import load_prediction
+from rawmsa_plugin.storage.npz import load_prediction
 
 _FIGURES = (".png", ".svg", ".pdf")
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.devices import limit_threads
 from rawmsa_plugin.networks.locations import weights_file
 from rawmsa_plugin.training.recipe import read_recipe
 

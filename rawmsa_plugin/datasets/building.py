@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.labelling import find_structure, label_chain
 from rawmsa_plugin.datasets.parquet import read_chains, write_chains
 from rawmsa_plugin.datasets.relatives import chain_key, sequence_clusters
 from rawmsa_plugin.datasets.splitting import deal
-from rawmsa_plugin.messages import describe
 
 
 class _Kin(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.reading import read_alignment
+from rawmsa_plugin.msa.reading import read_alignment
 from rawmsa_plugin.structures.files import read_structure
 from rawmsa_plugin.structures.measuring import backbone_of, has_side_chains, measure
 

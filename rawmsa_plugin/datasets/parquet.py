@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rawmsa_hooks import Alignment, InputError
+from rawmsa_plugin._util.files import PathLike, replacing
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.files import PathLike, replacing
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"rawmsa_dataset_version"

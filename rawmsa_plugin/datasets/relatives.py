@@ -10,7 +10,7 @@ from biotite.sequence import ProteinSequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.tokens import LETTERS
+from rawmsa_plugin.msa.tokens import LETTERS
 
 _WORD = 4
 _CANDIDATES = 30

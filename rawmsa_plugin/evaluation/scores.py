@@ -9,7 +9,7 @@ import torch
 from rawmsa_hooks import Accessibility, Contacts, Prediction, SecondaryStructure
 from rawmsa_hooks.features import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, SS3_OF_SS8, SS8_STATES, Floats
 from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
-from rawmsa_plugin.geometry import pair_distances
+from rawmsa_plugin.structures.geometry import pair_distances
 
 RANGES = {"short": (6, 12), "medium": (12, LONG_RANGE), "long": (LONG_RANGE, np.inf)}
 TOPS = {"L5": 5, "L2": 2, "L": 1}

@@ -2,7 +2,7 @@
 
 from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_plugin.export.common import PAIR_NEEDS, surest, text
-from rawmsa_plugin.tokens import LETTERS
+from rawmsa_plugin.msa.tokens import LETTERS
 
 _HEADER = (
     "restraint_id,chainA,res_idxA,chainB,res_idxB,connection_type,confidence,"

@@ -8,7 +8,7 @@ import numpy as np
 from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_hooks.features import PAIR_BINS
 from rawmsa_plugin.export.common import lacks_distributions
-from rawmsa_plugin.storage import prediction_bytes
+from rawmsa_plugin.storage.npz import prediction_bytes
 
 
 def _trrosetta(request: ExportRequest) -> bytes:

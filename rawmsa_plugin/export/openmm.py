@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from rawmsa_hooks import Atom, ExportFormat, ExportRequest, Restraints, Site
+from rawmsa_plugin._util.extras import require
 from rawmsa_plugin.export.common import KJ_PER_KCAL, PAIR_NEEDS, metric_bounds, metric_stiffness
-from rawmsa_plugin.extras import require
 from rawmsa_plugin.restraints.placing import restrict
 from rawmsa_plugin.structures.sites import Residue, protein_chains
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Selection
 from rawmsa_hooks.prediction import FEATURES
-from rawmsa_plugin.files import PathLike, write_together
-from rawmsa_plugin.predicting import default_host
-from rawmsa_plugin.reading.query import first_difference
+from rawmsa_plugin._util.files import PathLike, write_together
+from rawmsa_plugin.msa.reading.query import first_difference
+from rawmsa_plugin.predicting.predict import default_host
 from rawmsa_plugin.restraints.placing import restrict
 
 logger = logging.getLogger(__name__)

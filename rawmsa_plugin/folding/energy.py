@@ -11,9 +11,9 @@ from torch import Tensor
 
 from rawmsa_hooks import Atom, InputError, Potentials, Restraints
 from rawmsa_plugin.folding.frames import ANGLE_AT_C, ANGLE_AT_N, ATOMS, CA_C, N_CA, PEPTIDE_BOND
-from rawmsa_plugin.geometry import bond_angle, dihedral
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.restraints.torsions import TORSION_ATOMS
+from rawmsa_plugin.structures.geometry import bond_angle, dihedral
 
 WEIGHTS = {"dist": 1.0, "omega": 0.5, "theta": 0.5, "phi": 0.5, "backbone_phi": 2.0, "backbone_psi": 2.0}
 # The atoms of each quantity: which of a site's residues, how far along the chain from it, and the name.

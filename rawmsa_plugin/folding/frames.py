@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from rawmsa_plugin.geometry import ideal_cb
+from rawmsa_plugin.structures.geometry import ideal_cb
 
 ATOMS = ("N", "CA", "C", "CB", "O")
 N, CA, C, CB, O = range(5)  # noqa: E741

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from rawmsa_hooks import Restraints
 from rawmsa_plugin.folding.frames import build_chain
-from rawmsa_plugin.geometry import ideal_cb
+from rawmsa_plugin.structures.geometry import ideal_cb
 
 _FRAGMENT_REACH = 3
 

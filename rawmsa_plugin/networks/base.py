@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.networks.similarity import effective_depth
-from rawmsa_plugin.tokens import Tokens
+from rawmsa_plugin.msa.similarity import effective_depth
+from rawmsa_plugin.msa.tokens import Tokens
 
 
 class Inference(NamedTuple):
@@ -20,7 +20,7 @@ class Inference(NamedTuple):
 
 
 class Network(nn.Module, ABC):
-    """Alignment tokens in; logits out, by the names in `rawmsa_plugin.heads`.
+    """Alignment tokens in; logits out, by the names in `rawmsa_plugin.networks.heads`.
 
     Tokens are B x N x L uint8, with the query in row 0 and PAD after the real rows and columns. Residue logits are
     B x L x classes and pair logits B x L x L x classes.

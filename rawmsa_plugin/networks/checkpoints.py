@@ -11,8 +11,8 @@ import safetensors.torch
 import torch
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.configs import from_table
-from rawmsa_plugin.files import PathLike, write_whole
+from rawmsa_plugin._util.configs import from_table
+from rawmsa_plugin._util.files import PathLike, write_whole
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.joint.config import JointConfig
 from rawmsa_plugin.networks.joint.network import JointNetwork

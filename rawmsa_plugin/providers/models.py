@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from rawmsa_hooks import Alignment, Settings
 from rawmsa_hooks.features import Feature
-from rawmsa_plugin.devices import choose_device
+from rawmsa_plugin._util.devices import choose_device
 
 if TYPE_CHECKING:
     from rawmsa_plugin.networks.base import Network
@@ -62,7 +62,7 @@ class Model:
         with current.lock:
             if not current.features:
                 network = self.weights.on(settings.device)
-                from rawmsa_plugin.providers.running import run
+                from rawmsa_plugin.inference.running import run
 
                 current.features = run(self.name, network, alignment, settings.max_rows, self.quick)
                 current.size = sum(

@@ -6,9 +6,9 @@ from typing import Any
 
 from rawmsa_hooks import Accessibility, Alignment, Contacts, SecondaryStructure, Settings, hookimpl
 from rawmsa_hooks.host import HOOK_OF
+from rawmsa_plugin._util.files import PathLike
 from rawmsa_plugin.averaging import average
-from rawmsa_plugin.files import PathLike
-from rawmsa_plugin.heads import FEATURE_OF_HEAD
+from rawmsa_plugin.networks.heads import FEATURE_OF_HEAD
 from rawmsa_plugin.providers.models import Model, Weights
 
 

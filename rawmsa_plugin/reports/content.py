@@ -6,8 +6,8 @@ import numpy as np
 
 from rawmsa_hooks import Host, Prediction, Selection
 from rawmsa_hooks.features import CONTACT_DISTANCE, Floats
-from rawmsa_plugin.files import PathLike
-from rawmsa_plugin.predicting import default_host
+from rawmsa_plugin._util.files import PathLike
+from rawmsa_plugin.predicting.predict import default_host
 from rawmsa_plugin.restraints.potentials import DISTANCE_CENTRES
 
 COLOURS = {

@@ -8,7 +8,7 @@ from biotite.sequence import ProteinSequence
 from biotite.sequence.align import SubstitutionMatrix, align_optimal
 
 from rawmsa_hooks import InputError, Site
-from rawmsa_plugin.tokens import LETTERS
+from rawmsa_plugin.msa.tokens import LETTERS
 
 LEAST_IDENTITY = 0.9
 _LEAST_MATCHES = 20

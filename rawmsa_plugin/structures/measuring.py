@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from rawmsa_hooks import InputError, Site
 from rawmsa_hooks.features import Floats
+from rawmsa_plugin._util.files import PathLike
 from rawmsa_plugin.datasets.chains import UNKNOWN
-from rawmsa_plugin.files import PathLike
 from rawmsa_plugin.structures.sites import NAME_OF
 
 _BACKBONE = ("N", "CA", "C")

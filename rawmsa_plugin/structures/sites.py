@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from rawmsa_hooks import Site
-from rawmsa_plugin.tokens import LETTERS
+from rawmsa_plugin.msa.tokens import LETTERS
 
 _NAMES = "ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL"
 NAME_OF = dict(zip(LETTERS, _NAMES.split(), strict=True))

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from rawmsa_hooks.features import SS8_STATES
 from rawmsa_plugin.datasets.chains import Chain
+from rawmsa_plugin.msa.tokens import PAD, tokenize
 from rawmsa_plugin.networks.base import Network
-from rawmsa_plugin.tokens import PAD, tokenize
 from rawmsa_plugin.training.recipe import Sampling
 from rawmsa_plugin.training.stretches import LOOSE, add_stretches, uncover_an_end
 

@@ -16,9 +16,9 @@ from rawmsa_hooks.features import (
     SS3_STATES,
     TORSION_BINS,
 )
-from rawmsa_plugin import geometry
-from rawmsa_plugin.heads import CMAP_SEPARATION, QUICK, RSA_EDGES, SCOUT
-from rawmsa_plugin.tokens import LETTERS
+from rawmsa_plugin.msa.tokens import LETTERS
+from rawmsa_plugin.networks.heads import CMAP_SEPARATION, QUICK, RSA_EDGES, SCOUT
+from rawmsa_plugin.structures import geometry
 from rawmsa_plugin.training.batches import IGNORE, Batch
 
 _WEIGHTS = {

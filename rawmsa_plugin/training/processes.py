@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 import torch.distributed as distributed
 
-from rawmsa_plugin.devices import choose_device
+from rawmsa_plugin._util.devices import choose_device
 
 
 @contextmanager

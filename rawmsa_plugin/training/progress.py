@@ -12,7 +12,7 @@ from torch import nn
 from torch.optim import Optimizer
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.files import replacing, write_whole
+from rawmsa_plugin._util.files import replacing, write_whole
 
 FORMAT_VERSION = 1
 STATE, CURVES = "state.pt", "curves.csv"

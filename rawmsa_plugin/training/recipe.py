@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.configs import from_table, require_positive
+from rawmsa_plugin._util.configs import from_table, require_positive
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 

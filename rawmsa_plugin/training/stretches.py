@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rawmsa_hooks.alignment import GAP
 from rawmsa_hooks.features import max_area
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.tokens import BACKGROUND, LETTERS
+from rawmsa_plugin.msa.tokens import BACKGROUND, LETTERS
 
 LOOSE = "~"
 """The state of an added residue, among a chain's DSSP states."""

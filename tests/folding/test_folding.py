@@ -11,7 +11,7 @@ from rawmsa_hooks import Contacts, Prediction, SecondaryStructure
 from rawmsa_plugin.evaluation.scores import true_distances
 from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.folding.model import fold, write_model
-from rawmsa_plugin.geometry import backbone_torsions
+from rawmsa_plugin.structures.geometry import backbone_torsions
 
 
 @pytest.fixture(scope="module")

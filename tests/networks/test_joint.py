@@ -6,13 +6,14 @@ import torch
 
 from rawmsa_plugin import predict
 from rawmsa_plugin.evaluation.scores import score
+from rawmsa_plugin.inference import bands, winograd
+from rawmsa_plugin.msa.similarity import overlap, row_weights
+from rawmsa_plugin.msa.tokens import GAP, PAD, tokenize
 from rawmsa_plugin.networks.checkpoints import load_checkpoint, save_checkpoint
-from rawmsa_plugin.networks.joint import bands, rows, winograd
 from rawmsa_plugin.networks.joint import network as joint
+from rawmsa_plugin.networks.joint import rows
 from rawmsa_plugin.networks.joint.config import Calibration
 from rawmsa_plugin.networks.locations import weights_file
-from rawmsa_plugin.networks.similarity import overlap, row_weights
-from rawmsa_plugin.tokens import GAP, PAD, tokenize
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import torch
 
 from rawmsa_plugin import predict
 from rawmsa_plugin.evaluation.scores import score
+from rawmsa_plugin.msa.tokens import PAD, tokenize
 from rawmsa_plugin.networks.checkpoints import build_network
 from rawmsa_plugin.networks.paper.columns import ColumnStages
-from rawmsa_plugin.tokens import PAD, tokenize
 
 
 @pytest.fixture

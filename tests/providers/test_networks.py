@@ -8,7 +8,7 @@ import pytest
 
 from rawmsa_hooks import Alignment, Host, InputError, ProviderError
 from rawmsa_plugin import predict
-from rawmsa_plugin.providers import running
+from rawmsa_plugin.inference import running
 
 
 @pytest.fixture

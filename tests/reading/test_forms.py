@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rawmsa_plugin import read_alignment, read_alignments
-from rawmsa_plugin.reading import limits, text
+from rawmsa_plugin.msa.reading import limits, text
 
 PROGRAMS = Path(__file__).parent / "programs"
 ROWS = ["MKVLHEWRSD", "MRV-HEWKSD", "--ILHDWRT-"]

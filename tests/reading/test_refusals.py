@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin import read_alignment
-from rawmsa_plugin.reading import limits
+from rawmsa_plugin.msa.reading import limits
 
 WRAPPED = "MTNPQFAGHPFGTTVTAETLRNTFAPLTQW\nEDKYRQLIMLGKQLPALPDELKAQAKEIAG\n"
 BAD = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.configs import require_positive
+from rawmsa_plugin._util.configs import require_positive
 
 
 @dataclass(frozen=True, kw_only=True)

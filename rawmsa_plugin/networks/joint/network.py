@@ -7,21 +7,21 @@ from torch import Tensor
 
 from rawmsa_hooks import InputError
 from rawmsa_hooks.features import LONG_RANGE, PAIR_BINS
-from rawmsa_plugin.devices import has_fast_bfloat16
-from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS, QUICK, SCOUT
+from rawmsa_plugin._util.devices import has_fast_bfloat16
+from rawmsa_plugin.inference import banded, winograd
+from rawmsa_plugin.inference.bands import Bands
+from rawmsa_plugin.inference.unstructured import loosen_pairs, ordered_core, with_loose_ends
+from rawmsa_plugin.msa.domains import split_domains
+from rawmsa_plugin.msa.rows import choose_rows, distinct_rows
+from rawmsa_plugin.msa.tokens import PAD, Tokens
 from rawmsa_plugin.networks.base import Inference, Network
-from rawmsa_plugin.networks.domains import split_domains
-from rawmsa_plugin.networks.joint import tiled, winograd
-from rawmsa_plugin.networks.joint.bands import Bands
+from rawmsa_plugin.networks.heads import JOINT_RESIDUE_HEADS, QUICK, SCOUT
 from rawmsa_plugin.networks.joint.config import JointConfig
-from rawmsa_plugin.networks.joint.loose import loosen_pairs, ordered_core, with_loose_ends
 from rawmsa_plugin.networks.joint.pair_blocks import PairBlock, PairReadout
 from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
 from rawmsa_plugin.networks.joint.rows import PooledRows, RowEncoder
 from rawmsa_plugin.networks.joint.scout import Scout
-from rawmsa_plugin.networks.selection import choose_rows, distinct_rows
-from rawmsa_plugin.tokens import PAD, Tokens
 
 
 class JointNetwork(Network):
@@ -110,10 +110,10 @@ class JointNetwork(Network):
         calibration, depth = self.config.calibration, rows.weight.sum().item()
         if not quick:
             with Bands(self.device, single.shape[1], has_fast_bfloat16(self.device)) as bands:
-                pair = tiled.encode(bands, self.pair_encoder, self.rows.for_pairs(rows), single)
-                tiled.run_blocks(bands, list(self.pair_blocks), pair)  # type: ignore[arg-type]
-                pairs, gates = tiled.read_out(bands, self.readout, pair)
-                tiled.to_probabilities(bands, pairs, calibration.dist)
+                pair = banded.encode(bands, self.pair_encoder, self.rows.for_pairs(rows), single)
+                banded.run_blocks(bands, list(self.pair_blocks), pair)  # type: ignore[arg-type]
+                pairs, gates = banded.read_out(bands, self.readout, pair)
+                banded.to_probabilities(bands, pairs, calibration.dist)
             _doubt_long_range(pairs, calibration.doubt / depth**2)
             _, residues = self.final(self.readout.gather(gates, single))
         elif scouted:

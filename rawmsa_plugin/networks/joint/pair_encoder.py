@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from rawmsa_plugin.msa.tokens import GAP
 from rawmsa_plugin.networks.coupling import outer_product, remove_background
 from rawmsa_plugin.networks.joint.rows import EMBEDDING, PairRows
-from rawmsa_plugin.tokens import GAP
 
 
 class PairEncoder(nn.Module):

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_plugin.heads import JOINT_RESIDUE_HEADS
+from rawmsa_plugin.networks.heads import JOINT_RESIDUE_HEADS
 
 _TAPS = 5
 

@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_plugin.networks.similarity import Overlap, overlap, row_weights
-from rawmsa_plugin.tokens import GAP, PAD
+from rawmsa_plugin.msa.similarity import Overlap, overlap, row_weights
+from rawmsa_plugin.msa.tokens import GAP, PAD
 
 EMBEDDING = 8
 _HEADS = 4

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from rawmsa_plugin.heads import SCOUT_HEADS
+from rawmsa_plugin.networks.heads import SCOUT_HEADS
 from rawmsa_plugin.networks.joint.residues import Heads, ResidueBlock
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from rawmsa_plugin.configs import require_positive
+from rawmsa_plugin._util.configs import require_positive
+from rawmsa_plugin.msa.tokens import PAD
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.coupling import outer_product, remove_background
 from rawmsa_plugin.networks.paper.columns import ColumnStages
-from rawmsa_plugin.tokens import PAD
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_plugin.tokens import PAD
+from rawmsa_plugin.msa.tokens import PAD
 
 
 class ColumnStages(nn.Module):

@@ -7,11 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_plugin.configs import require_positive
-from rawmsa_plugin.heads import RESIDUE_HEADS
+from rawmsa_plugin._util.configs import require_positive
+from rawmsa_plugin.msa.tokens import GAP, PAD
 from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.networks.heads import RESIDUE_HEADS
 from rawmsa_plugin.networks.paper.columns import ColumnStages
-from rawmsa_plugin.tokens import GAP, PAD
 
 _COLUMNS_AT_ONCE = 1024
 

@@ -1,0 +1,154 @@
+"""The pair stage for prediction: the same layers, run in place on bands of the map.
+
+Three maps are allocated once and every other tensor is band-sized, so memory stays near 1.3 kB a pair.
+"""
+
+import math
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_plugin.inference import winograd
+from rawmsa_plugin.inference.bands import Bands
+from rawmsa_plugin.networks.coupling import outer_product
+from rawmsa_plugin.networks.joint.pair_blocks import SYMMETRIC, PairBlock, PairReadout, Triangle
+from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
+from rawmsa_plugin.networks.joint.rows import PairRows
+
+_kernels: WeakKeyDictionary[nn.Conv2d, tuple[int, Tensor]] = WeakKeyDictionary()
+
+
+def encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) -> Tensor:
+    """Return the first pair features, 1 x L x L x width."""
+    length, letters = rows.white.shape[2:]
+    dtype = torch.bfloat16 if bands.half else torch.float32
+    pair = single.new_empty(1, length, length, encoder.coupling.out_features, dtype=dtype)
+    strength = single.new_empty(1, length, length)
+    mirrored = encoder.coupling.weight.unflatten(1, (letters, letters)).mT.flatten(1)
+
+    def couple(band: slice) -> None:  # the product is symmetric, so only its upper half is computed
+        right = slice(band.start, None)
+        product = outer_product(rows.white[:, :, band], rows.white[:, :, right])
+        pair[:, right, band] = F.linear(product, mirrored).transpose(1, 2)
+        pair[:, band, right] = encoder.coupling(product)
+        norms = torch.linalg.vector_norm(product.float(), dim=-1)
+        strength[:, right, band], strength[:, band, right] = norms.mT, norms
+
+    def finish(band: slice) -> None:
+        covariance = outer_product(rows.embedded[:, :, band], rows.embedded)
+        found = encoder.of_rows(pair[:, band], covariance, gain[:, band], scalars[:, band])
+        pair[:, band] = found.add_(encoder.of_residues(sides[:, band], sides))
+
+    bands.over_rows(couple)
+    gain, scalars = encoder.summarise(strength, strength.new_ones(()), rows.depth)
+    sides = encoder.sides(encoder.norm(single))
+    bands.over_rows(finish)
+    return pair
+
+
+def run_blocks(bands: Bands, blocks: list[PairBlock], pair: Tensor) -> None:
+    """Pass `pair` through the blocks, in place."""
+    length, width, hidden = pair.shape[1], pair.shape[-1], blocks[0].triangle.out.in_features
+    scratch, paths = pair.new_empty(max(width, 2 * hidden), length, length), pair.new_empty(hidden, length, length)
+    for block in blocks:
+        _convolutions(bands, block, pair[0], scratch[:width].view(length, length, width))
+        _triangle(bands, block.triangle, pair, scratch[: 2 * hidden], paths)
+
+
+def _convolutions(bands: Bands, block: PairBlock, pair: Tensor, inner: Tensor) -> None:
+    def activate(rows: slice, found: Tensor) -> None:
+        torch.ops.aten.gelu_(torch.add(found, block.conv1.bias, out=inner[rows]))  # type: ignore[arg-type]
+
+    _convolve(bands, block.conv1, pair, block.norm, activate)
+    _convolve(bands, block.conv2, inner, lambda x: x, lambda rows, found: pair[rows].add_(found))
+
+
+def _triangle(bands: Bands, triangle: Triangle, pair: Tensor, edges: Tensor, paths: Tensor) -> None:
+    bands.over_rows(lambda band: edges[:, band].copy_(triangle.edges_of(triangle.norm(pair[:, band]))[0]))
+    (a, b, c, d), (outgoing, incoming) = edges.chunk(4), paths.chunk(2)
+    shares = math.ceil(bands.threads / 2)
+    products = [
+        part
+        for whole in ((a, b.mT, outgoing), (c.mT, d, incoming))
+        for part in zip(*(x.chunk(shares) for x in whole), strict=True)
+    ]
+    bands.run(lambda part: torch.bmm(part[0], part[1], out=part[2]), products)
+    bands.over_rows(
+        lambda band: pair[:, band].addcmul_(*triangle.update(triangle.norm(pair[:, band]), paths[None, :, band]))
+    )
+
+
+def _convolve(
+    bands: Bands,
+    conv: nn.Conv2d,
+    image: Tensor,
+    prepare: Callable[[Tensor], Tensor],
+    store: Callable[[slice, Tensor], object],
+) -> None:
+    """Give `store` the rows of `conv(prepare(image))`, without the bias. Rows a dilation apart form a plain image."""
+    length, dilation = len(image), conv.dilation[0]
+    kernel = _winograd_kernel(conv) if image.dtype == torch.float32 and image.is_cpu else None
+    tile = 1 if kernel is None else winograd.TILE
+    width = math.ceil(length / (tile * dilation)) * tile * dilation
+
+    def work(item: tuple[int, slice]) -> None:
+        phase, band = item
+        source, height = image[phase::dilation], band.stop - band.start
+        rows, above = source[max(band.start - 1, 0) : band.stop + 1], int(band.start == 0)
+        below = math.ceil(height / tile) * tile + 2 - above - len(rows)
+        padded = F.pad(prepare(rows), (0, 0, dilation, width - length + dilation, above, below))
+        if kernel is None:
+            found = F.conv2d(padded[None].permute(0, 3, 1, 2), conv.weight, dilation=(1, dilation))[0].permute(1, 2, 0)
+        else:
+            found = winograd.convolve(padded, kernel, dilation)
+        store(slice(phase + band.start * dilation, phase + band.stop * dilation, dilation), found[:height, :length])
+
+    heights = [len(range(phase, length, dilation)) for phase in range(dilation)]
+    bands.run(
+        work,
+        [(phase, band) for phase, height in enumerate(heights) for band in bands.cut(height, width, tile, dilation)],
+    )
+
+
+def _winograd_kernel(conv: nn.Conv2d) -> Tensor:
+    version = conv.weight._version  # counts in-place changes, such as an optimiser's
+    if _kernels.get(conv, (None,))[0] != version:
+        _kernels[conv] = version, winograd.transform_kernel(conv.weight)
+    return _kernels[conv][1]
+
+
+def read_out(bands: Bands, readout: PairReadout, pair: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+    """Return L x L x classes logits by head, and the gates of the messages to the residues, all in float32."""
+    length = pair.shape[1]
+    logits = {name: torch.empty(length, length, bins, device=pair.device) for name, bins in PAIR_BINS.items()}
+    gates = torch.empty(1, length, length, readout.gates.out_features, device=pair.device)
+
+    def work(band: slice) -> None:
+        found, gates[:, band] = readout.read(pair[:, band])
+        for name, part in found.items():
+            logits[name][band] = part[0]
+
+    bands.over_rows(work)
+    return logits, gates
+
+
+def to_probabilities(bands: Bands, logits: dict[str, Tensor], distance_temperature: float) -> None:
+    """Turn pair logits into probabilities, in place. The diagonal, which no loss reaches, is set to bin 0."""
+
+    def work(band: slice) -> None:
+        right = slice(band.start, None)
+        for name, values in logits.items():
+            if name in SYMMETRIC:
+                divisor = 2 * distance_temperature if name == "dist" else 2
+                found = ((values[band, right] + values[right, band].transpose(0, 1)) / divisor).softmax(-1)
+                values[right, band], values[band, right] = found.transpose(0, 1), found
+            else:
+                values[band] = values[band].softmax(-1)
+
+    bands.over_rows(work)
+    for values in logits.values():
+        values.diagonal().zero_()[0] = 1

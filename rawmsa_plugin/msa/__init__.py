@@ -1,0 +1,1 @@
+"""Alignments: reading them, searching for them, and choosing their rows and domains."""

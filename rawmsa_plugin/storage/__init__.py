@@ -1,0 +1,1 @@
+"""Predictions on disk: our own .npz, and the contact files of other programs."""
