@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter1d
 from tmtools import tm_align
 
 from rawmsa_hooks import Contacts, Prediction
-from rawmsa_hooks.features import CONTACT_BINS, PAIR_BINS
+from rawmsa_hooks.scales import CONTACT_BINS, PAIR_BINS
 from rawmsa_plugin import predict
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.datasets.chains import Chain

@@ -20,7 +20,7 @@ from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.datasets.splitting import deal, fold_shares
 from rawmsa_plugin.evaluation.evaluating import evaluate
 from rawmsa_plugin.msa.tokens import LETTERS, tokenize
-from rawmsa_plugin.predicting.predict import make_plan
+from rawmsa_plugin.predicting.plan import make_plan
 from rawmsa_plugin.training.recipe import read_recipe
 from rawmsa_plugin.training.trainer import Trainer
 

@@ -16,7 +16,7 @@ from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.evaluation.evaluating import score_chain
 from rawmsa_plugin.evaluation.summary import summarise
-from rawmsa_plugin.predicting.predict import follow_plan, make_plan
+from rawmsa_plugin.predicting.plan import follow_plan, make_plan
 
 RNG = np.random.default_rng(0)
 TAG = np.frombuffer(b"MGSSHHHHHHSSGLVPRGSH", np.uint8)

@@ -1,8 +1,52 @@
-"""Secondary structure, accessibility, contacts and restraints from a raw protein alignment."""
+"""Secondary structure, accessibility, contacts and restraints from a raw protein alignment.
 
-from rawmsa_plugin.export.writer import write
-from rawmsa_plugin.msa.reading import read_alignment, read_alignments
-from rawmsa_plugin.predicting.predict import predict
-from rawmsa_plugin.storage.npz import load_prediction, save_prediction
+Each name is imported when it is first used, so that a program pays only for what it calls.
+"""
 
-__all__ = ["load_prediction", "predict", "read_alignment", "read_alignments", "save_prediction", "write"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rawmsa_plugin.checking.agreement import check
+    from rawmsa_plugin.export.writer import write
+    from rawmsa_plugin.folding.model import fold
+    from rawmsa_plugin.msa.reading import read_alignment, read_alignments
+    from rawmsa_plugin.msa.searching import search
+    from rawmsa_plugin.predicting.predict import predict
+    from rawmsa_plugin.reports.figure import plot
+    from rawmsa_plugin.storage.npz import load_prediction, save_prediction
+
+_MODULE_OF = {
+    "check": "checking.agreement",
+    "fold": "folding.model",
+    "load_prediction": "storage.npz",
+    "plot": "reports.figure",
+    "predict": "predicting.predict",
+    "read_alignment": "msa.reading",
+    "read_alignments": "msa.reading",
+    "save_prediction": "storage.npz",
+    "search": "msa.searching",
+    "write": "export.writer",
+}
+__all__ = [
+    "check",
+    "fold",
+    "load_prediction",
+    "plot",
+    "predict",
+    "read_alignment",
+    "read_alignments",
+    "save_prediction",
+    "search",
+    "write",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,8 +1,9 @@
 """The contract between folding pipelines (hosts) and structure-feature providers. It needs only pluggy and NumPy."""
 
 from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.arrays import Provenance
 from rawmsa_hooks.errors import InputError, ProviderError, RawMsaError
-from rawmsa_hooks.features import Accessibility, Contacts, Provenance, SecondaryStructure
+from rawmsa_hooks.features import Accessibility, Contacts, Disorder, SecondaryStructure, Topology
 from rawmsa_hooks.formats import ExportFormat, ExportRequest, Site
 from rawmsa_hooks.hookspecs import Settings, hookimpl
 from rawmsa_hooks.host import Host, build_manager
@@ -14,6 +15,7 @@ __all__ = [
     "Alignment",
     "Atom",
     "Contacts",
+    "Disorder",
     "DistanceRestraint",
     "ExportFormat",
     "ExportRequest",
@@ -29,6 +31,7 @@ __all__ = [
     "Selection",
     "Settings",
     "Site",
+    "Topology",
     "TorsionRestraint",
     "build_manager",
     "hookimpl",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
@@ -16,34 +17,44 @@ class Site:
 
     Attributes
     ----------
-    chain, number, insertion
+    chain, segment, number, insertion
         As the file labels it.
     position
         Its place among all the file's residues, from 1.
-    polymer_position
-        Its place among the file's amino acids, from 1.
+    pose_position
+        Its place, from 1, among the residues that Rosetta counts: all but water, caps and membrane dummies.
     atoms
         Each atom's place in the file, from 0, by name.
     chain_start
         The place of the first atom of its molecule.
+    bonded
+        Whether a peptide bond joins it to the residue before it in the file.
     """
 
     letter: str
     chain: str
+    segment: str = ""
     number: int
     insertion: str = ""
     position: int
-    polymer_position: int
+    pose_position: int
     atoms: Mapping[str, int] = field(default_factory=dict)
     chain_start: int = 0
+    bonded: bool = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ExportRequest:
     """Everything that a format may write. The host fills in what the format `needs`.
 
-    With a structure, `sites` holds the residue that each query position maps to, `chains` counts the structure's
-    protein chains, and `restraints` has only atoms that it has. `companions` are the paths of the format's companions.
+    Attributes
+    ----------
+    sites
+        With a structure, the residue that each position of the target maps to. `restraints` then names only its atoms.
+    chains
+        The number of protein chains in that structure.
+    path, companions
+        Where the file will be written, and where each of the format's companions will.
     """
 
     prediction: Prediction
@@ -52,14 +63,23 @@ class ExportRequest:
     alignment: Alignment | None = None
     sites: Mapping[int, Site] | None = None
     chains: int = 1
+    path: Path | None = None
     companions: Mapping[str, Path] = field(default_factory=dict)
 
     def site(self, residue: int) -> Site:
-        """The residue at a query position; without a structure, chain A numbered from 1."""
+        """The residue at a position of the target. Without a structure, chains are A, B, ..., each numbered from 1."""
         if self.sites is not None:
             return self.sites[residue]
-        letter, number = self.prediction.sequence[residue], residue + 1
-        return Site(letter=letter, chain="A", number=number, position=number, polymer_position=number)
+        chain, start = 0, 0
+        while residue >= start + self.prediction.chain_lengths[chain]:
+            chain, start = chain + 1, start + self.prediction.chain_lengths[chain]
+        return Site(
+            letter=self.prediction.sequence[residue],
+            chain=chain_letter(chain),
+            number=residue - start + 1,
+            position=residue + 1,
+            pose_position=residue + 1,
+        )
 
     def require_restraints(self) -> Restraints:
         """Return `restraints`, or raise `InputError` if the host gave none."""
@@ -87,7 +107,9 @@ class ExportFormat:
     description
         One line for listings.
     needs
-        What `render` reads, among ``ss``, ``rsa``, ``contacts``, ``restraints``, ``alignment`` and ``structure``.
+        What `render` reads, among the features, ``restraints``, ``alignment`` and ``structure``.
+    uses
+        Features that it writes if they are there. ``rawmsa predict`` adds them where it can.
     render
         Returns the file's content.
     renumbers
@@ -95,7 +117,17 @@ class ExportFormat:
     companions
         Formats that the host also writes beside it, if it has what they need.
     caution
-        What the user must know about the tool that reads it.
+        What the user must know about the tool that reads it; or a function that says so for one request, or gives None.
+    ambiguous
+        Whether it can write a restraint that has alternatives. If not, the host leaves those out, and says so.
+
+    Examples
+    --------
+    >>> fasta = ExportFormat(
+    ...     name="fasta", suffix=".fa", description="the query", needs=(), render=lambda each: each.prediction.sequence
+    ... )
+    >>> fasta.render(ExportRequest(prediction=Prediction(sequence="MKV")))
+    'MKV'
     """
 
     name: str
@@ -103,6 +135,8 @@ class ExportFormat:
     description: str
     needs: tuple[str, ...]
     render: Callable[[ExportRequest], str | bytes]
+    uses: tuple[str, ...] = ()
     renumbers: bool = False
     companions: tuple[str, ...] = ()
-    caution: str | None = None
+    caution: str | Callable[[ExportRequest], str | None] | None = None
+    ambiguous: bool = False

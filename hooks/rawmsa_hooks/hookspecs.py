@@ -1,17 +1,19 @@
 """Every hook. A provider is a pluggy plugin, named by its entry point in the group ``rawmsa``.
 
 The host calls a feature or restraint hook on the one provider that it chose by name, so the order of registration
-decides nothing. An implementation may leave out arguments that it does not use, and may be called from several threads.
+decides nothing. Any plugin's hook wrappers fire around that call. An implementation may leave out arguments that it
+does not use, and may be called from several threads.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pluggy
 
 from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.arrays import Feature
 from rawmsa_hooks.errors import InputError
-from rawmsa_hooks.features import Accessibility, Contacts, SecondaryStructure
+from rawmsa_hooks.features import Accessibility, Contacts, Disorder, SecondaryStructure, Topology
 from rawmsa_hooks.formats import ExportFormat
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
@@ -31,6 +33,11 @@ class Settings:
         ``cpu``, ``cuda`` or ``cuda:N``.
     max_rows
         The most alignment rows to use.
+
+    Examples
+    --------
+    >>> Settings(device="cpu").max_rows is None
+    True
     """
 
     device: str | None = None
@@ -57,6 +64,25 @@ def rawmsa_accessibility(alignment: Alignment, settings: Settings) -> Accessibil
 @hookspec(firstresult=True)
 def rawmsa_contacts(alignment: Alignment, settings: Settings) -> Contacts | None:
     """Predict the query's contacts. Fires when a host asks this provider for ``contacts``."""
+
+
+@hookspec(firstresult=True)
+def rawmsa_disorder(alignment: Alignment, settings: Settings) -> Disorder | None:
+    """Predict the query's intrinsic disorder. Fires when a host asks this provider for ``disorder``."""
+
+
+@hookspec(firstresult=True)
+def rawmsa_topology(alignment: Alignment, settings: Settings) -> Topology | None:
+    """Predict the query's signal peptide and membrane segments. Fires when a host asks for ``topology``."""
+
+
+@hookspec(firstresult=True)
+def rawmsa_features(alignment: Alignment, settings: Settings, wanted: tuple[str, ...]) -> Mapping[str, Feature] | None:
+    """Predict several features in one pass. This is optional, for providers whose features share their work.
+
+    It fires first, with the names of all the features that the host wants of this provider. What it returns stands in
+    for the provider's answers to the hooks above, whose wrappers still fire. The hooks are called for the rest.
+    """
 
 
 # Delivery: a prediction goes in.

@@ -1,29 +1,35 @@
 """The host's side: find providers, call them by name, and check what they return."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pluggy
 
 from rawmsa_hooks import hookspecs
 from rawmsa_hooks.alignment import Alignment
+from rawmsa_hooks.arrays import Feature, Provenance
 from rawmsa_hooks.errors import InputError, ProviderError
+from rawmsa_hooks.features import FEATURES
 from rawmsa_hooks.formats import ExportFormat
 from rawmsa_hooks.hookspecs import PROJECT, Settings
-from rawmsa_hooks.prediction import FEATURES, Prediction
+from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
 
-HOOK_OF = {
-    "ss": "rawmsa_secondary_structure",
-    "rsa": "rawmsa_accessibility",
-    "contacts": "rawmsa_contacts",
-    "restraints": "rawmsa_restraints",
-}
-_T = TypeVar("_T")
+HOOK_OF = {name: kind.hook for name, kind in FEATURES.items()} | {"restraints": "rawmsa_restraints"}
+"""The hook behind each thing that a provider may offer."""
+_ONE_PASS_HOOK = "rawmsa_features"
+_Checked = TypeVar("_Checked", bound=Feature | Restraints)
 
 
 def build_manager() -> pluggy.PluginManager:
-    """Return a new manager with the hook specifications and every installed plugin of the group ``rawmsa``."""
+    """Return a new manager with the hook specifications and every installed plugin of the group ``rawmsa``.
+
+    Examples
+    --------
+    >>> build_manager().has_plugin("joint")
+    True
+    """
     manager = pluggy.PluginManager(PROJECT)
     manager.add_hookspecs(hookspecs)
     manager.load_setuptools_entrypoints(PROJECT)
@@ -32,7 +38,22 @@ def build_manager() -> pluggy.PluginManager:
 
 
 class Host:
-    """Calls providers by name. Threads may share one."""
+    """Calls providers by name. Threads may share one.
+
+    Parameters
+    ----------
+    manager
+        By default, a new one from `build_manager`.
+
+    Examples
+    --------
+    >>> host = Host()
+    >>> "contacts" in host.providers()["joint"]
+    True
+    >>> prediction = host.predict(Alignment.from_rows(["MKTAYIAKQRQISFVKSHFSRQ"]), {"ss": "joint-quick"})
+    >>> prediction.ss.ss3.shape
+    (22, 3)
+    """
 
     def __init__(self, manager: pluggy.PluginManager | None = None) -> None:
         self.manager = manager or build_manager()
@@ -43,10 +64,10 @@ class Host:
         self.manager.check_pending()
 
     def providers(self) -> dict[str, list[str]]:
-        """For each provider's name, what it offers among ``ss``, ``rsa``, ``contacts`` and ``restraints``."""
+        """For each provider's name, the features that it offers, and ``restraints`` if it offers those."""
         offers: dict[str, list[str]] = {}
-        for offer in HOOK_OF:
-            for name in self._implementations(offer):
+        for offer, hook in HOOK_OF.items():
+            for name in self._implementations(hook):
                 offers.setdefault(name, []).append(offer)
         return dict(sorted(offers.items()))
 
@@ -64,44 +85,89 @@ class Host:
         self, alignment: Alignment, providers: Mapping[str, str], settings: Settings | None = None
     ) -> Prediction:
         """Gather features, each from the provider named for it, as in ``{"ss": "joint", "contacts": "mine"}``."""
-        features: dict[str, Any] = {}
+        wanted_of: dict[str, list[str]] = {}
         for name, provider in providers.items():
             if name not in FEATURES:
                 raise InputError(f"{name!r} is not a feature; choose from {', '.join(FEATURES)}")
-            features[name] = self._call(
-                name, provider, FEATURES[name], alignment=alignment, settings=settings or Settings()
-            )
-            if fault := features[name].fault(alignment.length):
-                raise ProviderError(f"provider {provider!r} returned unusable {name}: {fault}")
+            self.require(provider, name)
+            wanted_of.setdefault(provider, []).append(name)
+        features: dict[str, Any] = {}
+        for provider, wanted in wanted_of.items():
+            features |= self._features_from(provider, tuple(wanted), alignment, settings or Settings())
         return Prediction(name=alignment.name, sequence=alignment.sequence, coverage=alignment.coverage, **features)
 
     def restraints(
         self, prediction: Prediction, selection: Selection | None = None, provider: str = "restraints"
     ) -> Restraints:
         """Turn a prediction into restraints with the named provider."""
-        restraints = self._call(
-            "restraints", provider, Restraints, prediction=prediction, selection=selection or Selection()
-        )
-        if fault := restraints.fault(prediction.sequence):
-            raise ProviderError(f"provider {provider!r} returned unusable restraints: {fault}")
-        return restraints
+        self.require(provider, "restraints")
+        arguments = {"prediction": prediction, "selection": selection or Selection()}
+        result = self._call(HOOK_OF["restraints"], provider, arguments)
+        restraints = _checked(result, Restraints, prediction.sequence, provider, "restraints")
+        return replace(restraints, chain_lengths=prediction.chain_lengths)
 
     def require(self, provider: str, offer: str) -> None:
         """Raise `ProviderError`, naming the alternatives, unless `provider` offers that feature or ``restraints``."""
-        able = sorted(self._implementations(offer))
+        able = sorted(self._implementations(HOOK_OF[offer]))
         if provider not in able:
             cause = f"does not offer {offer}" if self.manager.has_plugin(provider) else "is not installed"
             raise ProviderError(f"provider {provider!r} {cause}; for {offer}, choose from: {', '.join(able)}")
 
-    def _implementations(self, offer: str) -> dict[str, pluggy.HookImpl]:
-        found = getattr(self.manager.hook, HOOK_OF[offer]).get_hookimpls()
-        return {each.plugin_name: each for each in found if not (each.wrapper or each.hookwrapper)}
+    def _features_from(
+        self, provider: str, wanted: tuple[str, ...], alignment: Alignment, settings: Settings
+    ) -> dict[str, Feature]:
+        arguments: dict[str, object] = {"alignment": alignment, "settings": settings}
+        ready: Mapping[str, Feature] = {}
+        if provider in self._implementations(_ONE_PASS_HOOK):
+            ready = self._call(_ONE_PASS_HOOK, provider, arguments | {"wanted": wanted}) or {}
+        features = {}
+        for name in wanted:
+            result = self._call(HOOK_OF[name], provider, arguments, ready.get(name))
+            feature = _checked(result, FEATURES[name].type, alignment.length, provider, name)
+            features[name] = replace(feature, provenance=feature.provenance or (_credit(provider, alignment),))
+        return features
 
-    def _call(self, offer: str, provider: str, expected: type[_T], **arguments: object) -> _T:
-        self.require(provider, offer)
-        implementation = self._implementations(offer)[provider]
-        result = implementation.function(*(arguments[name] for name in implementation.argnames))
-        if not isinstance(result, expected):
-            found = type(result).__name__
-            raise ProviderError(f"provider {provider!r} returned {found} for {offer}, not {expected.__name__}")
-        return result
+    def _implementations(self, hook: str) -> dict[str, pluggy.HookImpl]:
+        return {each.plugin_name: each for each in getattr(self.manager.hook, hook).get_hookimpls() if not _wraps(each)}
+
+    def _call(self, hook: str, provider: str, arguments: Mapping[str, object], ready: object = None) -> Any:
+        """Call a hook through pluggy, with one provider and all wrappers. A result that is `ready` spares the work."""
+        chosen = self._implementations(hook)[provider]
+        everything = getattr(self.manager.hook, hook).get_hookimpls()
+        wrapping = {each.plugin_name for each in everything if _wraps(each)}
+        left_out = [each.plugin for each in everything if each.plugin_name not in wrapping]
+
+        def answer() -> object:
+            result = chosen.function(*(arguments[name] for name in chosen.argnames)) if ready is None else ready
+            if result is None and hook != _ONE_PASS_HOOK:  # pluggy would go on to ask another plugin
+                raise ProviderError(f"provider {provider!r} returned NoneType from {hook}")
+            return {} if result is None else result
+
+        return self.manager.subset_hook_caller(hook, left_out).call_extra([answer], arguments)
+
+
+def _wraps(implementation: pluggy.HookImpl) -> bool:
+    return implementation.wrapper or implementation.hookwrapper
+
+
+def _checked(result: object, expected: type[_Checked], target: Any, provider: str, offer: str) -> _Checked:
+    """Return the result if it is of the right type and fits the target, which is a length or a sequence."""
+    if not isinstance(result, expected):
+        found = type(result).__name__
+        raise ProviderError(f"provider {provider!r} returned {found} for {offer}, not {expected.__name__}")
+    try:
+        result.validate(target)
+    except ValueError as error:
+        raise ProviderError(f"provider {provider!r} returned unusable {offer}: {error}") from None
+    return result
+
+
+def _credit(provider: str, alignment: Alignment) -> Provenance:
+    """The provenance of a result that came without any."""
+    return Provenance(
+        model=provider,
+        query_name=alignment.name,
+        query_row=alignment.query_row,
+        rows_read=alignment.depth + alignment.rows_dropped,
+        cautions=alignment.cautions,
+    )

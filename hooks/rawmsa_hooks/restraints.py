@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rawmsa_hooks.chains import chain_of
 from rawmsa_hooks.errors import InputError
-from rawmsa_hooks.features import Floats
+from rawmsa_hooks.scales import Floats
+
+PREDICTED = "prediction"
+"""The `source` of a bounded restraint that only sums up a predicted distribution."""
 
 
 class Atom(NamedTuple):
-    """An atom by its residue's place in the query, from 0, and its PDB name."""
+    """An atom by its residue's place in the target's joined sequence, from 0, and its PDB name."""
 
     residue: int
     name: str
@@ -21,13 +25,44 @@ class Atom(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class DistanceRestraint:
-    """Two atoms that should lie from `lower` to `upper` A apart. `weight` is the chance that they do."""
+    """Two atoms that should lie from `lower` to `upper` A apart.
+
+    Attributes
+    ----------
+    weight
+        The confidence: the chance that the restraint is true.
+    stiffness
+        What a violation of a true restraint costs, in kcal/mol/A^2. Engines get this times the weight.
+    source
+        Where it comes from, such as a file's name.
+    alternatives
+        For an ambiguous restraint, other pairs of atoms. It is met if any pair meets it.
+
+    Examples
+    --------
+    >>> link = DistanceRestraint(first=Atom(3, "CA"), second=Atom(40, "CA"), lower=0, upper=25, weight=0.9)
+    >>> link.force_constant
+    0.9
+    """
 
     first: Atom
     second: Atom
     lower: float
     upper: float
     weight: float
+    stiffness: float = 1.0
+    source: str = ""
+    alternatives: tuple[tuple[Atom, Atom], ...] = ()
+
+    @property
+    def pairs(self) -> tuple[tuple[Atom, Atom], ...]:
+        """Every pair of atoms that may meet it."""
+        return (self.first, self.second), *self.alternatives
+
+    @property
+    def force_constant(self) -> float:
+        """The k of the energy k x violation^2, in kcal/mol/A^2."""
+        return self.weight * self.stiffness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +73,7 @@ class TorsionRestraint:
     angle: float
     tolerance: float
     weight: float
+    source: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,27 +93,67 @@ class Potentials:
 class Restraints:
     """Bounded restraints, best first, and full potentials for the tools that take them.
 
-    The keys of `potentials` are among ``dist``, ``omega``, ``theta``, ``phi``, ``backbone_phi`` and ``backbone_psi``.
+    Attributes
+    ----------
+    sequence, chain_lengths
+        The target's chains joined, and their lengths if there are several.
+    potentials
+        The keys are among ``dist``, ``omega``, ``theta``, ``phi``, ``backbone_phi`` and ``backbone_psi``.
+
+    Examples
+    --------
+    >>> link = DistanceRestraint(first=Atom(0, "CA"), second=Atom(4, "CA"), lower=0, upper=25, weight=1)
+    >>> dimer = Restraints(sequence="MKVLH", chain_lengths=(3, 2))
+    >>> dimer.merged(Restraints(sequence="MKVLH", distances=(link,))).distances == (link,)
+    True
+    >>> dimer.chain_of(link.second)
+    1
     """
 
     sequence: str
+    chain_lengths: tuple[int, ...] = ()
     distances: tuple[DistanceRestraint, ...] = ()
     torsions: tuple[TorsionRestraint, ...] = ()
     potentials: Mapping[str, Potentials] = field(default_factory=dict)
 
-    def fault(self, sequence: str) -> str | None:
-        """Say how these restraints fail to describe `sequence`, if they do."""
+    def chain_of(self, atom: Atom) -> int:
+        """The chain that holds an atom, from 0."""
+        return int(chain_of(self.chain_lengths, atom.residue))
+
+    def merged(self, other: "Restraints") -> Self:
+        """The restraints of both, best first. One that both have counts once, and their potentials add up."""
+        if other.sequence != self.sequence:
+            raise InputError("restraints on different sequences cannot be merged")
+        distances = sorted(dict.fromkeys(self.distances + other.distances), key=lambda each: -each.weight)
+        torsions = sorted(dict.fromkeys(self.torsions + other.torsions), key=lambda each: -each.weight)
+        potentials = dict(self.potentials)
+        for name, table in other.potentials.items():
+            potentials[name] = _stacked(potentials[name], table) if name in potentials else table
+        return replace(self, distances=tuple(distances), torsions=tuple(torsions), potentials=potentials)
+
+    def validate(self, sequence: str) -> None:
+        """Raise `ValueError` unless these restraints fit `sequence`."""
         if self.sequence != sequence:
-            return "they are for another sequence"
-        if not all(0 <= each.lower <= each.upper < math.inf and 0 < each.weight <= 1 for each in self.distances):
-            return "a distance restraint needs 0 <= lower <= upper, and a weight above 0 and up to 1"
-        atoms = [atom for each in self.distances for atom in (each.first, each.second)]
-        for residue, name in atoms + [atom for each in self.torsions for atom in each.atoms]:
+            raise ValueError("they are for another sequence")
+        atoms = [atom for torsion in self.torsions for atom in torsion.atoms]
+        for each in self.distances:
+            if not (0 <= each.lower <= each.upper < math.inf and 0 < each.weight <= 1):
+                raise ValueError("a distance restraint needs 0 <= lower <= upper, and a weight above 0 and up to 1")
+            if not 0 < each.stiffness < math.inf:
+                raise ValueError("a distance restraint needs a stiffness above 0")
+            atoms += [atom for pair in each.pairs for atom in pair]
+        for residue, name in atoms:
             if not 0 <= residue < len(sequence):
-                return f"residue index {residue} is outside the {len(sequence)} residues"
+                raise ValueError(f"residue index {residue} is outside the {len(sequence)} residues")
             if name == "CB" and sequence[residue] == "G":
-                return f"residue index {residue} is a glycine, which has no CB"
-        return None
+                raise ValueError(f"residue index {residue} is a glycine, which has no CB")
+
+
+def _stacked(first: Potentials, second: Potentials) -> Potentials:
+    if not np.array_equal(first.grid, second.grid):
+        raise InputError("potentials on different grids cannot be merged")
+    residues, energy = np.concatenate([first.residues, second.residues]), np.concatenate([first.energy, second.energy])
+    return Potentials(residues=residues, grid=first.grid, energy=energy)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +167,12 @@ class Selection:
     top
         Keep at most `top` x L contacts: 0.2 gives the best L/5.
     min_separation
-        Keep contacts with j - i of at least this.
+        Keep contacts at least this far apart along their chain. Contacts between chains always are.
+
+    Examples
+    --------
+    >>> Selection(top=0.2, min_separation=24).is_limited
+    True
     """
 
     min_probability: float | None = None

@@ -9,12 +9,13 @@ from pathlib import Path
 from rawmsa_hooks import InputError
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.extras import require
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import STANDARD_INPUT, Job
 from rawmsa_plugin.batch.local import Finished
 from rawmsa_plugin.batch.outcomes import Outcome
 from rawmsa_plugin.batch.worker import Task, do_job, failure
-from rawmsa_plugin.predicting.predict import default_host, is_checkpoint
+from rawmsa_plugin.predicting.plan import is_checkpoint
 
 _AT_ONCE = 2000
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rawmsa_hooks import Alignment, ExportRequest, InputError, Settings
-from rawmsa_plugin._util.files import refuse_overwriting, write_together
+from rawmsa_plugin._util.files import write_together
+from rawmsa_plugin._util.guard import refuse_overwriting
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome, summarise
 from rawmsa_plugin.batch.receipts import Receipt
 from rawmsa_plugin.export.writer import find_formats, render
 from rawmsa_plugin.msa.reading import read_alignments
-from rawmsa_plugin.predicting.predict import default_host, follow_plan, make_plan
+from rawmsa_plugin.predicting.plan import follow_plan, make_plan
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rawmsa_hooks import DistanceRestraint, InputError, Prediction, Restraints, Site
-from rawmsa_hooks.features import Floats, max_area
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_hooks.scales import Floats, max_area
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.datasets.chains import UNKNOWN
 from rawmsa_plugin.evaluation.scores import correlation, three_states
 from rawmsa_plugin.restraints.placing import restrict

@@ -7,11 +7,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin._util.files import refuse_overwriting, write_whole
+from rawmsa_plugin._util.files import write_whole
+from rawmsa_plugin._util.guard import refuse_overwriting
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin._util.tables import table_text
 from rawmsa_plugin.cli import inputs, options
-from rawmsa_plugin.predicting.predict import default_host
 
 _DETAILS = (
     "model",

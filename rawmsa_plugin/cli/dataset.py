@@ -7,7 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin._util.files import refuse_overwriting
+from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin._util.messages import printable
 from rawmsa_plugin.batch.jobs import expand, stem
 from rawmsa_plugin.cli import options

@@ -11,10 +11,11 @@ from tqdm import tqdm
 from rawmsa_hooks import Settings
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.files import write_together
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.tables import table_text
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.predicting.predict import default_host, make_plan
+from rawmsa_plugin.predicting.plan import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from rawmsa_plugin._util.devices import limit_threads
-from rawmsa_plugin._util.files import refuse_overwriting
+from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import inputs, options
 
 _DOUBTFUL = 50

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from rawmsa_hooks import Host, InputError, Settings
 from rawmsa_plugin._util.devices import choose_device
 from rawmsa_plugin._util.files import PARTIAL, write_whole
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.messages import printable
 from rawmsa_plugin.batch.cluster import run_on_cluster
 from rawmsa_plugin.batch.jobs import Job, expand, make_jobs, read_list
@@ -24,7 +25,7 @@ from rawmsa_plugin.cli import options
 from rawmsa_plugin.export.writer import check_needs, find_formats
 from rawmsa_plugin.msa.reading import FORMATS, read_sequence
 from rawmsa_plugin.networks.locations import SHIPPED
-from rawmsa_plugin.predicting.predict import Plan, default_host, make_plan
+from rawmsa_plugin.predicting.plan import Plan, make_plan
 
 _DEFAULT_FORMAT_OF = {"ss": "ss2", "rsa": "solv", "contacts": "rr"}
 

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from rawmsa_plugin.predicting.predict import default_host
+from rawmsa_plugin._util.hosts import default_host
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from rawmsa_plugin._util.files import refuse_overwriting
+from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import inputs, options
 from rawmsa_plugin.export.writer import write
 from rawmsa_plugin.msa.reading import read_alignment

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from rawmsa_hooks import InputError, Prediction
-from rawmsa_plugin._util.files import refuse_overwriting
+from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.export.writer import write
 from rawmsa_plugin.msa.searching import DATABASE_VARIABLE, search

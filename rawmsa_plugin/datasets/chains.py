@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_hooks import Alignment
-from rawmsa_hooks.features import Floats, max_area
+from rawmsa_hooks.scales import Floats, max_area
 
 UNKNOWN = "?"
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rawmsa_hooks import Alignment, InputError
-from rawmsa_plugin._util.files import PathLike, replacing
+from rawmsa_plugin._util.files import replacing
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.datasets.chains import Chain
 
 FORMAT_VERSION = 1

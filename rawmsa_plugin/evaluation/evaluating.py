@@ -10,7 +10,7 @@ from rawmsa_plugin.evaluation.summary import Scored, summarise
 from rawmsa_plugin.msa.rows import distinct_rows, diverse_rows
 from rawmsa_plugin.msa.similarity import effective_depth
 from rawmsa_plugin.msa.tokens import tokenize
-from rawmsa_plugin.predicting.predict import Plan, follow_plan
+from rawmsa_plugin.predicting.plan import Plan, follow_plan
 
 _ROWS_FOR_DEPTH = 2048
 

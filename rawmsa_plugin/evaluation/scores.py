@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from rawmsa_hooks import Accessibility, Contacts, Prediction, SecondaryStructure
-from rawmsa_hooks.features import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, SS3_OF_SS8, SS8_STATES, Floats
+from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, SS3_OF_SS8, SS8_STATES, Floats
 from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
 from rawmsa_plugin.structures.geometry import pair_distances
 

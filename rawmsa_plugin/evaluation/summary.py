@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from rawmsa_hooks.features import Floats
+from rawmsa_hooks.scales import Floats
 from rawmsa_plugin.evaluation.scores import Scores, correlation, correlation_from
 
 DEPTH_BANDS = {"under 10": (0, 10), "10 to 100": (10, 100), "100 or more": (100, np.inf)}

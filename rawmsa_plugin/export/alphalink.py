@@ -3,7 +3,7 @@
 import numpy as np
 
 from rawmsa_hooks import ExportFormat, ExportRequest
-from rawmsa_hooks.features import DISTANCE_EDGES
+from rawmsa_hooks.scales import DISTANCE_EDGES
 from rawmsa_plugin.export.common import PAIR_NEEDS, lacks_distributions, text
 
 _EDGES = 2.3125 + 0.3125 * np.arange(129)

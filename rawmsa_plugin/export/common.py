@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rawmsa_hooks import Atom, DistanceRestraint, ExportRequest, InputError, Site
-from rawmsa_hooks.features import LONG_RANGE
+from rawmsa_hooks.scales import LONG_RANGE
 
 PAIR_NEEDS = ("contacts", "restraints")
 TORSION_NEEDS = ("ss", "restraints")

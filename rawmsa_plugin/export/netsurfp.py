@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from rawmsa_hooks import ExportFormat, ExportRequest
-from rawmsa_hooks.features import SS3_STATES, SS8_STATES
+from rawmsa_hooks.scales import SS3_STATES, SS8_STATES
 from rawmsa_plugin.export.common import plain_name, text
 
 _Q8_ORDER = "GHIBESTC"

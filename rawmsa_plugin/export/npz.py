@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rawmsa_hooks import ExportFormat, ExportRequest
-from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin.export.common import lacks_distributions
 from rawmsa_plugin.storage.npz import prediction_bytes
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 
 from rawmsa_hooks import Atom, ExportFormat, ExportRequest
-from rawmsa_hooks.features import CONTACT_DISTANCE
+from rawmsa_hooks.scales import CONTACT_DISTANCE
 from rawmsa_plugin.export.common import PAIR_NEEDS, TORSION_NEEDS, lacks_distributions, stiffness, text
 from rawmsa_plugin.restraints.selection import contact_atom
 
 
 def _atoms(request: ExportRequest, *atoms: Atom) -> str:
-    return " ".join(f"{atom.name} {request.site(atom.residue).polymer_position}" for atom in atoms)
+    return " ".join(f"{atom.name} {request.site(atom.residue).pose_position}" for atom in atoms)
 
 
 def _bounded(request: ExportRequest) -> str:

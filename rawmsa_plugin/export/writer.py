@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Selection
-from rawmsa_hooks.prediction import FEATURES
-from rawmsa_plugin._util.files import PathLike, write_together
+from rawmsa_hooks.features import FEATURES
+from rawmsa_plugin._util.files import write_together
+from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.msa.reading.query import first_difference
-from rawmsa_plugin.predicting.predict import default_host
 from rawmsa_plugin.restraints.placing import restrict
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from rawmsa_hooks import InputError, Restraints
-from rawmsa_hooks.features import Floats
+from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import choose_device
 from rawmsa_plugin.folding.energy import Energy
 from rawmsa_plugin.folding.frames import atoms_of, frames_of

@@ -9,11 +9,12 @@ from biotite.structure.io import pdb, pdbx
 from scipy.spatial.distance import cdist
 
 from rawmsa_hooks import Host, InputError, Prediction, Restraints, Selection
-from rawmsa_hooks.features import DISTANCE_EDGES, Floats
-from rawmsa_plugin._util.files import PathLike, write_whole
+from rawmsa_hooks.scales import DISTANCE_EDGES, Floats
+from rawmsa_plugin._util.files import write_whole
+from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.folding.frames import ATOMS
 from rawmsa_plugin.folding.minimising import fold_restraints
-from rawmsa_plugin.predicting.predict import default_host
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.sites import NAME_OF
 

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin.inference import winograd
 from rawmsa_plugin.inference.bands import Bands
 from rawmsa_plugin.networks.coupling import outer_product
@@ -22,8 +22,34 @@ from rawmsa_plugin.networks.joint.rows import PairRows
 _kernels: WeakKeyDictionary[nn.Conv2d, tuple[int, Tensor]] = WeakKeyDictionary()
 
 
-def encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) -> Tensor:
-    """Return the first pair features, 1 x L x L x width."""
+class BandedKernels:
+    """The pair stage of one alignment, in place and without gradients."""
+
+    def __init__(self, bands: Bands) -> None:
+        self.bands = bands
+        self._scratch: tuple[Tensor, Tensor] | None = None
+
+    def encode(self, encoder: PairEncoder, rows: PairRows, single: Tensor) -> Tensor:
+        return _encode(self.bands, encoder, rows, single)
+
+    def update(self, block: PairBlock, pair: Tensor) -> Tensor:
+        length, width, hidden = pair.shape[1], pair.shape[-1], block.triangle.out.in_features
+        if self._scratch is None:
+            self._scratch = (
+                pair.new_empty(max(width, 2 * hidden), length, length),
+                pair.new_empty(hidden, length, length),
+            )
+        shared, paths = self._scratch  # the first holds the inner convolution, and then the triangle's edges
+        _convolutions(self.bands, block, pair[0], shared[:width].view(length, length, width))
+        _triangle(self.bands, block.triangle, pair, shared[: 2 * hidden], paths)
+        return pair
+
+    def read_out(self, readout: PairReadout, pair: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+        self._scratch = None  # to make room for the logits
+        return _read_out(self.bands, readout, pair)
+
+
+def _encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) -> Tensor:
     length, letters = rows.white.shape[2:]
     dtype = torch.bfloat16 if bands.half else torch.float32
     pair = single.new_empty(1, length, length, encoder.coupling.out_features, dtype=dtype)
@@ -48,15 +74,6 @@ def encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) -
     sides = encoder.sides(encoder.norm(single))
     bands.over_rows(finish)
     return pair
-
-
-def run_blocks(bands: Bands, blocks: list[PairBlock], pair: Tensor) -> None:
-    """Pass `pair` through the blocks, in place."""
-    length, width, hidden = pair.shape[1], pair.shape[-1], blocks[0].triangle.out.in_features
-    scratch, paths = pair.new_empty(max(width, 2 * hidden), length, length), pair.new_empty(hidden, length, length)
-    for block in blocks:
-        _convolutions(bands, block, pair[0], scratch[:width].view(length, length, width))
-        _triangle(bands, block.triangle, pair, scratch[: 2 * hidden], paths)
 
 
 def _convolutions(bands: Bands, block: PairBlock, pair: Tensor, inner: Tensor) -> None:
@@ -121,34 +138,23 @@ def _winograd_kernel(conv: nn.Conv2d) -> Tensor:
     return _kernels[conv][1]
 
 
-def read_out(bands: Bands, readout: PairReadout, pair: Tensor) -> tuple[dict[str, Tensor], Tensor]:
-    """Return L x L x classes logits by head, and the gates of the messages to the residues, all in float32."""
-    length = pair.shape[1]
-    logits = {name: torch.empty(length, length, bins, device=pair.device) for name, bins in PAIR_BINS.items()}
-    gates = torch.empty(1, length, length, readout.gates.out_features, device=pair.device)
+def _read_out(bands: Bands, readout: PairReadout, pair: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+    shape = pair.shape[:3]
+    logits = {name: pair.new_empty(*shape, bins, dtype=torch.float32) for name, bins in PAIR_BINS.items()}
+    gates = pair.new_empty(*shape, readout.gates.out_features, dtype=torch.float32)
 
-    def work(band: slice) -> None:
+    def read(band: slice) -> None:
         found, gates[:, band] = readout.read(pair[:, band])
         for name, part in found.items():
-            logits[name][band] = part[0]
+            logits[name][:, band] = part
 
-    bands.over_rows(work)
-    return logits, gates
-
-
-def to_probabilities(bands: Bands, logits: dict[str, Tensor], distance_temperature: float) -> None:
-    """Turn pair logits into probabilities, in place. The diagonal, which no loss reaches, is set to bin 0."""
-
-    def work(band: slice) -> None:
+    def symmetrise(band: slice) -> None:
         right = slice(band.start, None)
-        for name, values in logits.items():
-            if name in SYMMETRIC:
-                divisor = 2 * distance_temperature if name == "dist" else 2
-                found = ((values[band, right] + values[right, band].transpose(0, 1)) / divisor).softmax(-1)
-                values[right, band], values[band, right] = found.transpose(0, 1), found
-            else:
-                values[band] = values[band].softmax(-1)
+        for name in SYMMETRIC:
+            values = logits[name][0]
+            mean = values[band, right].add(values[right, band].transpose(0, 1)).div_(2)
+            values[right, band], values[band, right] = mean.transpose(0, 1), mean
 
-    bands.over_rows(work)
-    for values in logits.values():
-        values.diagonal().zero_()[0] = 1
+    bands.over_rows(read)
+    bands.over_rows(symmetrise)
+    return logits, gates

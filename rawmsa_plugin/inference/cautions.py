@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from rawmsa_hooks import Alignment
-from rawmsa_hooks.features import Floats
+from rawmsa_hooks.scales import Floats
 
 SHALLOW = 10
 """Under this effective depth, the user is told that the prediction is weak."""

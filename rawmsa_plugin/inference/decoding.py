@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rawmsa_hooks import Accessibility, Contacts, Provenance, SecondaryStructure
-from rawmsa_hooks.features import CONTACT_BINS, PAIR_BINS, RSA4_EDGES, SS3_OF_SS8, SS3_STATES, Feature, Floats
-from rawmsa_plugin.averaging import likeliest_angle
+from rawmsa_hooks.arrays import Feature
+from rawmsa_hooks.scales import CONTACT_BINS, PAIR_BINS, RSA4_EDGES, SS3_OF_SS8, SS3_STATES, Floats, likeliest_angle
 from rawmsa_plugin.networks.heads import CMAP_SEPARATION, RSA_EDGES
 
 _SS3_STARTS = [SS3_OF_SS8.index(state) for state in SS3_STATES]

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from rawmsa_hooks.features import DISTANCE_EDGES, PAIR_BINS
+from rawmsa_hooks.scales import DISTANCE_EDGES, PAIR_BINS
 
 _SHORTEST_END = 3
 _SHORTEST_CORE = 12

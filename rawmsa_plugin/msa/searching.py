@@ -7,7 +7,7 @@ from typing import Any
 
 from rawmsa_hooks import Alignment, InputError
 from rawmsa_plugin._util.extras import require
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.msa.reading import Source, read_alignment, read_sequence
 
 DATABASE_VARIABLE = "RAWMSA_DATABASE"

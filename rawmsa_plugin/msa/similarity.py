@@ -60,7 +60,7 @@ def overlap(tokens: Tensor) -> Overlap:
 
 def overlap_by_products(tokens: Tensor) -> Overlap:
     """`overlap` for accelerators. Half precision counts exactly up to 2,048, so the columns go in smaller groups."""
-    same = shared = torch.zeros((), device=tokens.device)
+    same = shared = torch.zeros((), dtype=torch.float32, device=tokens.device)
     for part in tokens.split(_COLUMNS_AT_ONCE, 2):
         letters = (part[..., None] == torch.arange(GAP, device=part.device)).half().flatten(2)
         filled = (part < GAP).half()

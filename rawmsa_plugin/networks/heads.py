@@ -1,6 +1,6 @@
 """The classes that the networks predict, by the name of the head that predicts them."""
 
-from rawmsa_hooks.features import TORSION_BINS
+from rawmsa_hooks.scales import TORSION_BINS
 
 RSA_EDGES = (0.01, 0.04, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.56, 0.62, 0.7, 0.8, 0.9)
 """Upper edges of the fine RSA classes; they include the edges of the four coarse ones."""

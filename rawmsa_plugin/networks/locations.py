@@ -1,5 +1,6 @@
 """Where weights are."""
 
+import hashlib
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,3 +13,16 @@ def weights_file(name: str) -> Path:
     if Path(name).name == name and (shipped := SHIPPED / f"{name}.safetensors").exists():
         return shipped
     return Path(name) / RUN_MODEL if Path(name).is_dir() else Path(name)
+
+
+def checkpoint_files(weights: Path) -> tuple[Path, Path]:
+    """The weights and their description."""
+    return weights, weights.with_suffix(".json")
+
+
+def checkpoint_stamp(weights: Path) -> str:
+    """A short text that changes when the weights or their description do."""
+    changed = weights.stat().st_mtime_ns
+    description = weights.with_suffix(".json")
+    content = description.read_bytes() if description.exists() else b""
+    return hashlib.sha256(b"%d %s" % (changed, content)).hexdigest()[:12]

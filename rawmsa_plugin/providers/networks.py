@@ -1,13 +1,12 @@
 """The feature hooks, answered by trained networks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from rawmsa_hooks import Accessibility, Alignment, Contacts, SecondaryStructure, Settings, hookimpl
-from rawmsa_hooks.host import HOOK_OF
-from rawmsa_plugin._util.files import PathLike
-from rawmsa_plugin.averaging import average
+from rawmsa_hooks import Alignment, Settings, hookimpl
+from rawmsa_hooks.arrays import Feature
+from rawmsa_hooks.features import FEATURES
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.networks.heads import FEATURE_OF_HEAD
 from rawmsa_plugin.providers.models import Model, Weights
 
@@ -17,8 +16,8 @@ class NetworkProvider:
 
     def __init__(self, models: Mapping[str, Sequence[Model]]) -> None:
         self.models = models
-        for feature in {"ss", "rsa", "contacts"} - models.keys():
-            setattr(self, HOOK_OF[feature], None)
+        for feature in models:
+            setattr(self, FEATURES[feature].hook, self._hook_for(feature))
 
     @classmethod
     def from_checkpoint(cls, path: PathLike) -> "NetworkProvider":
@@ -29,16 +28,17 @@ class NetworkProvider:
         return cls({FEATURE_OF_HEAD[head]: [model] for head in heads if head in FEATURE_OF_HEAD})
 
     @hookimpl
-    def rawmsa_secondary_structure(self, alignment: Alignment, settings: Settings) -> SecondaryStructure:
-        return self._predict("ss", alignment, settings)
+    def rawmsa_features(self, alignment: Alignment, settings: Settings, wanted: tuple[str, ...]) -> dict[str, Feature]:
+        needed = dict.fromkeys(model for feature in wanted for model in self.models[feature])
+        passes = {model: model.features(alignment, settings) for model in needed}
+        return {
+            feature: FEATURES[feature].type.average([passes[model][feature] for model in self.models[feature]])
+            for feature in wanted
+        }
 
-    @hookimpl
-    def rawmsa_accessibility(self, alignment: Alignment, settings: Settings) -> Accessibility:
-        return self._predict("rsa", alignment, settings)
+    def _hook_for(self, feature: str) -> Callable[[Alignment, Settings], Feature]:
+        @hookimpl
+        def hook(alignment: Alignment, settings: Settings) -> Feature:
+            return self.rawmsa_features(alignment, settings, (feature,))[feature]
 
-    @hookimpl
-    def rawmsa_contacts(self, alignment: Alignment, settings: Settings) -> Contacts:
-        return self._predict("contacts", alignment, settings)
-
-    def _predict(self, feature: str, alignment: Alignment, settings: Settings) -> Any:
-        return average([model.features(alignment, settings)[feature] for model in self.models[feature]])
+        return hook

@@ -15,7 +15,7 @@ def _paper(*depths: int) -> NetworkProvider:
 
 
 _JOINT = _model("joint")
-_QUICK = Model("joint-quick", _JOINT.weights, quick=True)
+_QUICK = Model("joint-quick", _JOINT.weights, pairs=False)
 _SS_RSA = {depth: _model(f"ss-rsa-{depth}") for depth in (100, 250)}
 _CMAP = {depth: _model(f"cmap-{depth}") for depth in (100, 250)}
 

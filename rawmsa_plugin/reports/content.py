@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rawmsa_hooks import Host, Prediction, Selection
-from rawmsa_hooks.features import CONTACT_DISTANCE, Floats
-from rawmsa_plugin._util.files import PathLike
-from rawmsa_plugin.predicting.predict import default_host
+from rawmsa_hooks.scales import CONTACT_DISTANCE, Floats
+from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.restraints.potentials import DISTANCE_CENTRES
 
 COLOURS = {

@@ -5,9 +5,9 @@ import io
 import numpy as np
 
 from rawmsa_hooks import Prediction, Selection
-from rawmsa_hooks.features import CONTACT_DISTANCE
+from rawmsa_hooks.scales import CONTACT_DISTANCE
 from rawmsa_plugin._util.extras import require
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.messages import printable
 from rawmsa_plugin.reports.content import COLOURS, FAR, Content, gather
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from rawmsa_hooks.features import Floats
+from rawmsa_hooks.scales import Floats
 from rawmsa_plugin.reports.content import COLOURS, FAR, Content
 
 _ASSETS = Path(__file__).parent / "assets"

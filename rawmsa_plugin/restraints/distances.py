@@ -3,7 +3,7 @@
 import numpy as np
 
 from rawmsa_hooks import Contacts, DistanceRestraint, Selection
-from rawmsa_hooks.features import CONTACT_BINS, CONTACT_DISTANCE, DISTANCE_EDGES
+from rawmsa_hooks.scales import CONTACT_BINS, CONTACT_DISTANCE, DISTANCE_EDGES
 from rawmsa_plugin.restraints.selection import contact_atom, select
 
 CLOSEST = 3.5

@@ -3,8 +3,7 @@
 import numpy as np
 
 from rawmsa_hooks import Contacts, Potentials, Prediction, Selection
-from rawmsa_hooks.features import DISTANCE_EDGES, Floats
-from rawmsa_plugin.averaging import TORSION_CENTRES
+from rawmsa_hooks.scales import DISTANCE_EDGES, TORSION_CENTRES, Floats
 from rawmsa_plugin.restraints.selection import select
 from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, torsion_bins
 

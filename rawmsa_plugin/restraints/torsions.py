@@ -3,8 +3,7 @@
 import numpy as np
 
 from rawmsa_hooks import Atom, SecondaryStructure, TorsionRestraint
-from rawmsa_hooks.features import Floats
-from rawmsa_plugin.averaging import TORSION_CENTRES, likeliest_angle
+from rawmsa_hooks.scales import TORSION_CENTRES, Floats, likeliest_angle
 
 TORSION_ATOMS = {
     "backbone_phi": ((-1, "C"), (0, "N"), (0, "CA"), (0, "C")),

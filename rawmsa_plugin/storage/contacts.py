@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from rawmsa_hooks import Contacts, InputError, Prediction
-from rawmsa_hooks.features import CONTACT_DISTANCE, Floats
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_hooks.scales import CONTACT_DISTANCE, Floats
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.msa.reading.text import Text
 

@@ -3,16 +3,20 @@
 import io
 import json
 import zipfile
+import zlib
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rawmsa_hooks import InputError, Prediction, Provenance
-from rawmsa_hooks.prediction import FEATURES
-from rawmsa_plugin._util.files import PathLike, write_whole
+from rawmsa_hooks.features import FEATURES
+from rawmsa_plugin._util.configs import from_table
+from rawmsa_plugin._util.files import write_whole
+from rawmsa_plugin._util.guard import PathLike
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def prediction_bytes(prediction: Prediction) -> bytes:
@@ -23,46 +27,76 @@ def prediction_bytes(prediction: Prediction) -> bytes:
         "format_version": FORMAT_VERSION,
         "name": prediction.name,
         "sequence": prediction.sequence,
+        "chain_lengths": prediction.chain_lengths,
+        "domains": prediction.domains,
+        "coverage": prediction.coverage,
         "provenance": json.dumps(provenance),
     }
     for feature in features.values():
-        arrays |= feature.arrays()
-    if prediction.coverage is not None:
-        arrays["coverage"] = prediction.coverage
-    if prediction.rsa is not None:
-        arrays["asa"] = prediction.rsa.area(prediction.sequence)
-        if prediction.rsa.rsa2 is not None:
-            arrays["rsa2"] = prediction.rsa.rsa2
+        arrays |= {**feature.arrays(), **feature.derived(prediction.sequence)}
     buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
+    np.savez(buffer, **{name: array for name, array in arrays.items() if array is not None})
     return buffer.getvalue()
 
 
 def save_prediction(prediction: Prediction, path: PathLike) -> None:
-    """Store a prediction so that `load_prediction` gives it back."""
+    """Store a prediction so that `load_prediction` gives it back.
+
+    Parameters
+    ----------
+    prediction
+        From any providers.
+    path
+        The .npz file to write. It appears whole or not at all.
+
+    Examples
+    --------
+    >>> save_prediction(Prediction(name="peptide", sequence="MKV"), "out/peptide.npz")
+    >>> load_prediction("out/peptide.npz").sequence
+    'MKV'
+    """
     write_whole(path, prediction_bytes(prediction))
 
 
 def load_prediction(path: PathLike) -> Prediction:
-    """Load a stored prediction."""
+    """Load a prediction that this or any earlier release stored.
+
+    Parameters
+    ----------
+    path
+        An .npz file from `save_prediction` or ``rawmsa predict``.
+
+    Examples
+    --------
+    >>> save_prediction(Prediction(name="peptide", sequence="MKV"), "out/peptide.npz")
+    >>> load_prediction("out/peptide.npz").name
+    'peptide'
+    """
     try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as stored:  # noqa: PTH123
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             return _restore(stored)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError) as error:
         raise InputError(f"{path}: not a whole prediction as `rawmsa predict` writes it ({error})") from error
 
 
 def _restore(stored: np.lib.npyio.NpzFile) -> Prediction:
-    if (version := int(stored["format_version"])) > FORMAT_VERSION:
+    version = int(stored["format_version"])
+    if version > FORMAT_VERSION:
         raise InputError(f"format version {version} needs a newer release; this one reads up to {FORMAT_VERSION}")
     sequence = str(stored["sequence"])
+    provenance = from_table(dict[str, tuple[Provenance, ...]], json.loads(str(stored["provenance"])), "provenance")
     features: dict[str, Any] = {}
-    for name, runs in json.loads(str(stored["provenance"])).items():
-        arrays = {key: stored[key] for key in FEATURES[name].array_names() if key in stored}
-        provenance = tuple(Provenance(**run | {"cautions": tuple(run["cautions"])}) for run in runs)
-        features[name] = FEATURES[name](provenance=provenance, **arrays)
-        if fault := features[name].fault(len(sequence)):
-            raise InputError(fault)
-    return Prediction(name=str(stored["name"]), sequence=sequence, coverage=stored.get("coverage"), **features)
+    for name, runs in provenance.items():
+        feature_type = FEATURES[name].type
+        arrays = {key: stored[key] for key in feature_type.specs() if key in stored}
+        features[name] = feature_type(provenance=runs, **arrays)
+        features[name].validate(len(sequence))
+    return Prediction(
+        name=str(stored["name"]),
+        sequence=sequence,
+        chain_lengths=tuple(map(int, stored.get("chain_lengths", ()))),
+        coverage=stored.get("coverage"),
+        **features,
+    )

@@ -11,7 +11,7 @@ from biotite import InvalidFileError
 from biotite.structure.io import gro, pdb, pdbx
 
 from rawmsa_hooks import InputError, Site
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.structures.mapping import map_query
 from rawmsa_plugin.structures.sites import Residue, protein_chains
 

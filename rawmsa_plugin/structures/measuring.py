@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_hooks import InputError, Site
-from rawmsa_hooks.features import Floats
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_hooks.scales import Floats
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.datasets.chains import UNKNOWN
 from rawmsa_plugin.structures.sites import NAME_OF
 

@@ -61,7 +61,7 @@ def protein_chains(residues: Iterable[Residue]) -> list[list[Site]]:
                 number=residue.number,
                 insertion=residue.insertion,
                 position=position,
-                polymer_position=count,
+                pose_position=count,
                 atoms=residue.atoms,
                 chain_start=chain_start,
             )

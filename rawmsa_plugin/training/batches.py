@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rawmsa_hooks.features import SS8_STATES
+from rawmsa_hooks.scales import SS8_STATES
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.msa.tokens import PAD, tokenize
 from rawmsa_plugin.networks.base import Network

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from rawmsa_hooks.features import (
+from rawmsa_hooks.scales import (
     CONTACT_BINS,
     CONTACT_DISTANCE,
     PAIR_BINS,

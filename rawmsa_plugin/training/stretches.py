@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_hooks.alignment import GAP
-from rawmsa_hooks.features import max_area
+from rawmsa_hooks.scales import max_area
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.msa.tokens import BACKGROUND, LETTERS
 

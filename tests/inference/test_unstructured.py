@@ -4,7 +4,7 @@ import torch
 
 from rawmsa_hooks import Alignment
 from rawmsa_hooks.alignment import GAP
-from rawmsa_hooks.features import CONTACT_BINS, PAIR_BINS
+from rawmsa_hooks.scales import CONTACT_BINS, PAIR_BINS
 from rawmsa_plugin import predict
 from rawmsa_plugin.inference.cautions import about_loose_stretches
 from rawmsa_plugin.inference.unstructured import loosen_pairs, ordered_core

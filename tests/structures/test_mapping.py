@@ -15,7 +15,7 @@ QUERY = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQ"
 def sites(letters, numbers=None, chain="A"):
     numbers = numbers or range(1, len(letters) + 1)
     return [
-        Site(letter=x, chain=chain, number=n, position=k, polymer_position=k)
+        Site(letter=x, chain=chain, number=n, position=k, pose_position=k)
         for k, (x, n) in enumerate(zip(letters, numbers, strict=True), 1)
     ]
 

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeGuard
 import numpy as np
 
 from rawmsa_hooks import Alignment, InputError
-from rawmsa_plugin._util.files import PathLike
+from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.msa.reading import limits
 from rawmsa_plugin.msa.reading.assembly import assemble
 from rawmsa_plugin.msa.reading.fasta import read_fasta

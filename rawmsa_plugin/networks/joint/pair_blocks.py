@@ -1,10 +1,10 @@
-"""Layers over the B x L x L map of pairs. Their steps are methods so that `tiled` can run them a band at a time."""
+"""Layers over the B x L x L map of pairs. Their steps are methods so that prediction can run them a band at a time."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_hooks.features import PAIR_BINS
+from rawmsa_hooks.scales import PAIR_BINS
 
 SYMMETRIC = ("dist", "omega")
 _MESSAGE_HEADS = 8
@@ -68,11 +68,12 @@ class PairReadout(nn.Module):
         self.out = nn.Linear(single + _MESSAGE_HEADS, single)
         nn.init.constant_(self.gates.bias, -4)
 
-    def forward(self, pair: Tensor, single: Tensor, mask: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+    def forward(self, pair: Tensor, mask: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+        """Return logits by head, and the gates for `gather`."""
         logits, gates = self.read(pair)
         for name in SYMMETRIC:
             logits[name] = (logits[name] + logits[name].transpose(1, 2)) / 2
-        return logits, self.gather(gates * mask[..., None], single)
+        return logits, gates * mask[..., None]
 
     def read(self, pair: Tensor) -> tuple[dict[str, Tensor], Tensor]:
         """Return logits that are not yet symmetric, and each pair's gates."""

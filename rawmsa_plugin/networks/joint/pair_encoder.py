@@ -9,7 +9,7 @@ from rawmsa_plugin.networks.joint.rows import EMBEDDING, PairRows
 
 
 class PairEncoder(nn.Module):
-    """Its steps are methods so that `tiled` can run them a band of the map at a time."""
+    """Its steps are methods so that prediction can run them a band of the map at a time."""
 
     def __init__(self, single: int, width: int) -> None:
         super().__init__()

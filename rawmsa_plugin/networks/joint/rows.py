@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from rawmsa_plugin.msa.similarity import Overlap, overlap, row_weights
 from rawmsa_plugin.msa.tokens import GAP, PAD
+from rawmsa_plugin.networks.layers import one_hot
 
 EMBEDDING = 8
 _HEADS = 4
@@ -32,11 +33,6 @@ class PairRows(NamedTuple):
     white: Tensor  # B N L 20
     embedded: Tensor  # B N L EMBEDDING
     depth: Tensor  # B, effective
-
-
-def one_hot(tokens: Tensor, classes: int = PAD) -> Tensor:
-    """Tokens from `classes` on become all zeros."""
-    return F.embedding(tokens.int(), torch.eye(PAD + 1, classes, device=tokens.device))
 
 
 class _Letters:

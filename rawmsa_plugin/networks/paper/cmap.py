@@ -1,38 +1,33 @@
 """The paper's contact network, CMAP."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 
-from rawmsa_plugin._util.configs import require_positive
+from rawmsa_plugin._util.configs import Config, Count, Size, Sizes
 from rawmsa_plugin.msa.tokens import PAD
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.coupling import outer_product, remove_background
+from rawmsa_plugin.networks.layers import one_hot
 from rawmsa_plugin.networks.paper.columns import ColumnStages
 
 
-@dataclass(frozen=True, kw_only=True)
-class CmapConfig:
+class CmapConfig(Config, kw_only=True):
     """The defaults are within the paper's ranges.
 
     Two settings go beyond the paper. `dilations` are dealt in turn to the square convolutions. A `correlation` above 0
     is the size of a second embedding, whose outer product is summed over the rows before any pooling.
     """
 
-    depth: int = 100
-    embedding: int = 16
-    kernel: int = 3
-    pools: tuple[int, ...] = (2, 2, 2, 2)
-    layers: int = 10
-    filters: int = 32
-    width: int = 3
+    depth: Size = 100
+    embedding: Size = 16
+    kernel: Size = 3
+    pools: Sizes = (2, 2, 2, 2)
+    layers: Count = 10
+    filters: Size = 32
+    width: Size = 3
     skips: bool = True
-    dilations: tuple[int, ...] = (1,)
-    correlation: int = 0
-
-    def __post_init__(self) -> None:
-        require_positive(self, "depth", "embedding", "kernel", "pools", "filters", "width", "dilations")
+    dilations: Sizes = (1,)
+    correlation: Count = 0
 
 
 class RowCorrelation(nn.Module):
@@ -44,12 +39,12 @@ class RowCorrelation(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         length, real = tokens.shape[2], (tokens != PAD)[..., None]
-        x = self.embed(torch.eye(PAD + 1, PAD, device=tokens.device)[tokens.long()])  # B N L embedding
+        x = self.embed(one_hot(tokens))  # B N L embedding
         rows = real.sum(1, keepdim=True).clamp(min=1)
         x = (x - x.sum(1, keepdim=True) / rows) * real
         x = x * (x.square().sum((1, 3), keepdim=True) + 0.02 * rows).rsqrt()
         product = outer_product(x, x)
-        off_diagonal = 1 - torch.eye(length, device=tokens.device)
+        off_diagonal = 1 - torch.eye(length, dtype=x.dtype, device=tokens.device)
         strength = remove_background(torch.linalg.vector_norm(product, dim=-1) * off_diagonal)
         return torch.cat([16 * product, 32 * strength[..., None]], -1) * off_diagonal[..., None]
 
@@ -85,6 +80,3 @@ class CmapNetwork(Network):
             x = x + square(x) if self.config.skips else square(x)
         logits = self.head(x.permute(0, 2, 3, 1))
         return {"contact": (logits + logits.transpose(1, 2)) / 2}
-
-    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
-        return 4 * length**2 * (4 * self.channels + 4 * self.config.filters) + 400 * rows * length

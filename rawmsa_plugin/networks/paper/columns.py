@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from rawmsa_plugin.msa.tokens import PAD
+from rawmsa_plugin.networks.layers import one_hot
 
 
 class ColumnStages(nn.Module):
@@ -29,8 +30,8 @@ class ColumnStages(nn.Module):
         for pool in reversed(self.pools):
             rows = rows * pool + self.kernel - 1
         columns = F.pad(tokens.mT, (0, rows - tokens.shape[1]), value=PAD)  # B L rows
-        one_hot = torch.eye(PAD + 1, device=tokens.device)[columns.long()]  # a product trains faster than a lookup
-        x = (one_hot @ self.embed.weight).permute(0, 3, 1, 2)  # B embedding L rows
+        embedded = one_hot(columns, PAD + 1) @ self.embed.weight  # a product trains faster than a lookup
+        x = embedded.permute(0, 3, 1, 2)  # B embedding L rows
         for convolution, pool in zip(self.convolutions, self.pools, strict=True):
             x = F.max_pool2d(convolution(x), (1, pool)).relu()
         x = torch.cat([x, x[..., -1:].expand(-1, -1, -1, self.slots - slots)], -1)

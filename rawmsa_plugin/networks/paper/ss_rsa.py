@@ -1,39 +1,35 @@
 """The paper's SS-RSA network, and its PSSM and one-hot controls."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
+import msgspec
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_plugin._util.configs import require_positive
+from rawmsa_plugin._util.configs import Config, Count, Share, Size
 from rawmsa_plugin.msa.tokens import GAP, PAD
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.heads import RESIDUE_HEADS
 from rawmsa_plugin.networks.paper.columns import ColumnStages
 
-_COLUMNS_AT_ONCE = 1024
+COLUMNS_AT_ONCE = 1024
 
 
-@dataclass(frozen=True, kw_only=True)
-class SsRsaConfig:
+class SsRsaConfig(Config, kw_only=True):
     """The defaults are the paper's. With `window` 0 the LSTMs read the whole chain once, not a window a residue."""
 
-    heads: tuple[Literal["ss3", "rsa4"], ...] = ("ss3",)
+    heads: Annotated[tuple[Literal["ss3", "rsa4"], ...], msgspec.Meta(min_length=1)] = ("ss3",)
     input: Literal["raw", "one-hot", "pssm"] = "raw"
-    depth: int = 100
-    embedding: int = 14
-    kernel: int = 10
-    pool: int = 10
-    window: int = 31
-    hidden: int = 350
-    lstm_layers: int = 2
-    dense: tuple[int, ...] = (50, 20)
-    dropout: float = 0.4
-
-    def __post_init__(self) -> None:
-        require_positive(self, "heads", "depth", "embedding", "kernel", "pool", "hidden", "lstm_layers")
+    depth: Size = 100
+    embedding: Size = 14
+    kernel: Size = 10
+    pool: Size = 10
+    window: Count = 31
+    hidden: Size = 350
+    lstm_layers: Size = 2
+    dense: tuple[Size, ...] = (50, 20)
+    dropout: Share = 0.4
 
 
 class Pssm(nn.Module):
@@ -79,10 +75,10 @@ class SsRsaNetwork(Network):
     def forward(self, tokens: Tensor) -> dict[str, Tensor]:
         window = self.config.window
         tokens = F.pad(tokens[:, : self.max_rows], (window // 2, max(window - 1, 0) // 2), value=PAD)
-        x = self.norm(torch.cat([self.columns(part) for part in tokens.split(_COLUMNS_AT_ONCE, 2)], 1))
+        x = self.norm(torch.cat([self.columns(part) for part in tokens.split(COLUMNS_AT_ONCE, 2)], 1))
         if window:
             windows = x.unfold(1, window, 1).mT  # B L window features
-            parts = windows.flatten(0, 1).split(_COLUMNS_AT_ONCE)
+            parts = windows.flatten(0, 1).split(COLUMNS_AT_ONCE)
             x = torch.cat([self._recur(part).flatten(1) for part in parts]).unflatten(0, windows.shape[:2])
         else:
             x = self._recur(x)
@@ -93,7 +89,3 @@ class SsRsaNetwork(Network):
         for lstm in self.lstms:
             x = self.drop(lstm(x)[0].unflatten(-1, (2, -1)).mean(-2))
         return x
-
-    def working_bytes(self, rows: int, length: int, quick: bool = False) -> int:
-        per_residue = self.columns.features + self.config.hidden * max(self.config.window, 6)
-        return 8 * length * per_residue + 400 * rows * min(length, _COLUMNS_AT_ONCE)
