@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rawmsa_plugin.checking.agreement import check
+    from rawmsa_plugin.export.painting import paint
     from rawmsa_plugin.export.writer import write
     from rawmsa_plugin.folding.model import fold
-    from rawmsa_plugin.msa.reading import read_alignment, read_alignments
+    from rawmsa_plugin.msa.reading import read_alignment, read_alignments, read_target
     from rawmsa_plugin.msa.searching import search
     from rawmsa_plugin.predicting.predict import predict
     from rawmsa_plugin.reports.figure import plot
@@ -20,10 +21,12 @@ _MODULE_OF = {
     "check": "checking.agreement",
     "fold": "folding.model",
     "load_prediction": "storage.npz",
+    "paint": "export.painting",
     "plot": "reports.figure",
     "predict": "predicting.predict",
     "read_alignment": "msa.reading",
     "read_alignments": "msa.reading",
+    "read_target": "msa.reading",
     "save_prediction": "storage.npz",
     "search": "msa.searching",
     "write": "export.writer",
@@ -32,10 +35,12 @@ __all__ = [
     "check",
     "fold",
     "load_prediction",
+    "paint",
     "plot",
     "predict",
     "read_alignment",
     "read_alignments",
+    "read_target",
     "save_prediction",
     "search",
     "write",

@@ -66,7 +66,7 @@ def chain(example):
     """The example, labelled from its crystal structure."""
     from rawmsa_plugin.datasets.labelling import label_chain
 
-    return label_chain("csde", example.a3m, example.pdb, None, max_rows=100)
+    return label_chain("csde", rawmsa_plugin.read_alignment(example.a3m), example.pdb)
 
 
 @pytest.fixture(scope="session")

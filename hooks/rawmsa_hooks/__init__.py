@@ -9,6 +9,7 @@ from rawmsa_hooks.hookspecs import Settings, hookimpl
 from rawmsa_hooks.host import Host, build_manager
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Atom, DistanceRestraint, Potentials, Restraints, Selection, TorsionRestraint
+from rawmsa_hooks.target import Target
 
 __all__ = [
     "Accessibility",
@@ -31,6 +32,7 @@ __all__ = [
     "Selection",
     "Settings",
     "Site",
+    "Target",
     "Topology",
     "TorsionRestraint",
     "build_manager",

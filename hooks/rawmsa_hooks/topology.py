@@ -30,19 +30,22 @@ class _Grammar(NamedTuple):
 
 @cache
 def _grammar() -> _Grammar:
-    letters = "io"
-    inside, outside = range(2)
-    moves, starts = [(inside, inside), (outside, outside)], [inside, outside]
-    segments = [("S", None, outside)]
-    segments += [(kind, *sides) for kind in "HB" for sides in ((inside, outside), (outside, inside))]
+    letters = "ioi"
+    inside, outside, periplasm = range(3)  # the last lies between a barrel's signal peptide and its first strand
+    moves, starts = [(inside, inside), (outside, outside), (periplasm, periplasm)], [inside, outside]
+    segments: list[tuple[str, int | None, int]] = [("S", None, outside)]
+    segments += [(kind, side, outside - side) for kind in "HB" for side in (inside, outside)]
     for kind, before, after in segments:
         nodes = range(len(letters), len(letters) + SHORTEST[kind])  # one for each residue; the last may repeat
         letters += kind * len(nodes)
         moves += [*pairwise(nodes), (nodes[-1], nodes[-1]), (nodes[-1], after)]
         if before is None:
             starts.append(nodes[0])
+            moves.append((nodes[-1], periplasm))
         else:
             moves.append((before, nodes[0]))
+        if (kind, before) == ("B", inside):
+            moves.append((periplasm, nodes[0]))
     weights = np.full((len(letters), len(letters)), -np.inf)
     for source, target in moves:
         weights[target, source] = 0
@@ -56,7 +59,7 @@ def decode_topology(probabilities: Floats) -> str:
     """Return the likeliest states of one chain, from L x 5 probabilities.
 
     The chain changes sides only by crossing the membrane, and always does so then. A signal peptide starts at the
-    first residue, and what follows its cleavage site is outside.
+    first residue, and what follows its cleavage site is outside; but a barrel starts in the periplasm, its inside.
     """
     scores = _log_scores(probabilities)
     if probabilities[:, :3].max() < _NEGLIGIBLE:  # a soluble protein, which needs no search
@@ -74,6 +77,13 @@ def decode_topology(probabilities: Floats) -> str:
     for sources in reversed(came_from):
         path.append(sources[path[-1]])
     return "".join(grammar.letters[node] for node in reversed(path))
+
+
+def protein_class(states: str) -> str:
+    """DeepTMHMM's name for a protein of these states: GLOB, SP, TM, SP+TM or BETA."""
+    if "B" in states:
+        return "BETA"
+    return "+".join(name for name, state in (("SP", "S"), ("TM", "H")) if state in states) or "GLOB"
 
 
 def _log_scores(probabilities: Floats) -> Floats:

@@ -28,18 +28,18 @@ def stem(path: Path) -> str:
 
 
 @contextmanager
-def open_text(source: PathLike | IO[bytes]) -> Iterator[IO[str]]:
+def open_text(source: PathLike | IO[bytes], errors: str = "replace") -> Iterator[IO[str]]:
     """Read a path or a binary stream as text with LF line ends. Compression is told from the content."""
     stream: Any = Path(source).open("rb") if isinstance(source, str | os.PathLike) else source  # noqa: SIM115
     with stream:
         unpacked = io.BufferedReader(_Unpacked(stream))
-        yield io.TextIOWrapper(unpacked, json.detect_encoding(unpacked.peek(4)[:4]), "replace")
+        yield io.TextIOWrapper(unpacked, json.detect_encoding(unpacked.peek(4)[:4]), errors)
 
 
 class _Unnamed(io.BufferedReader):
     """xopen would trust a name's suffix over the content."""
 
-    name = ""  # type: ignore[assignment]
+    name = ""
 
 
 class _Unpacked(io.RawIOBase):

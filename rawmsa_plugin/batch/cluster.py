@@ -11,11 +11,12 @@ from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.extras import require
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.messages import describe
-from rawmsa_plugin.batch.jobs import STANDARD_INPUT, Job
+from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.local import Finished
 from rawmsa_plugin.batch.outcomes import Outcome
 from rawmsa_plugin.batch.worker import Task, do_job, failure
-from rawmsa_plugin.predicting.plan import is_checkpoint
+from rawmsa_plugin.msa.reading import STANDARD_INPUT
+from rawmsa_plugin.predicting.plan import is_checkpoint, named_models
 
 _AT_ONCE = 2000
 
@@ -27,8 +28,8 @@ def run_on_cluster(jobs: Sequence[Job], task: Task, scheduler: str, threads: int
 
     if any(STANDARD_INPUT in job.sources for job in jobs):
         raise InputError("a cluster's workers cannot read standard input")
-    models = tuple(map(_absolute_model, task.models))
-    work = partial(_do_job, task=replace(task, folder=task.folder.absolute(), models=models), threads=threads or 1)
+    choices = replace(task.choices, model=[_absolute_model(*named) for named in named_models(task.choices.model)])
+    work = partial(_do_job, task=replace(task, folder=task.folder.absolute(), choices=choices), threads=threads or 1)
     try:
         client = Client(scheduler, set_as_default=False)
     except ValueError as error:
@@ -39,7 +40,8 @@ def run_on_cluster(jobs: Sequence[Job], task: Task, scheduler: str, threads: int
         def submit(count: int) -> None:
             for job in islice(waiting, count):
                 remote = replace(job, sources=tuple(str(Path(source).absolute()) for source in job.sources))
-                running[future := client.submit(work, remote, pure=False)] = job
+                future = client.submit(work, remote, pure=False)
+                running[future] = job
                 ending.add(future)
 
         submit(_AT_ONCE)
@@ -52,9 +54,9 @@ def run_on_cluster(jobs: Sequence[Job], task: Task, scheduler: str, threads: int
             submit(1)
 
 
-def _absolute_model(item: str) -> str:
-    feature, equals, name = item.rpartition("=")
-    return feature + equals + str(Path(name).absolute()) if is_checkpoint(default_host(), name) else item
+def _absolute_model(feature: str, name: str) -> str:
+    name = str(Path(name).absolute()) if is_checkpoint(default_host(), name) else name
+    return f"{feature}={name}" if feature else name
 
 
 def _do_job(job: Job, task: Task, threads: int) -> list[Outcome] | None:

@@ -14,13 +14,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle
 
-import psutil
-
 from rawmsa_plugin._util.devices import limit_threads, local_gpus
-from rawmsa_plugin._util.resources import available_bytes
-from rawmsa_plugin.batch.jobs import STANDARD_INPUT, Job
+from rawmsa_plugin._util.resources import available_bytes, usable_cores
+from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome
 from rawmsa_plugin.batch.worker import Task, do_job, failure
+from rawmsa_plugin.msa.reading import STANDARD_INPUT
 
 Finished = Iterator[tuple[Job, list[Outcome]]]
 _JOBS_A_PROCESS = 8  # with fewer, a process does not earn back its start
@@ -31,13 +30,14 @@ _THREADS_A_GPU = 3  # one computes while the others read and write
 
 def run_locally(jobs: Sequence[Job], task: Task, pairs: bool, threads: int | None) -> Finished:
     """Yield each job's outcomes as it ends. `pairs` says whether the task needs memory quadratic in length."""
-    cores = threads or _usable_cores()
+    cores = threads or usable_cores()
     processes = min(cores, len(jobs) // _JOBS_A_PROCESS, available_bytes() // _BYTES_A_PROCESS)
     alone = [job for job in jobs if job.sources == (STANDARD_INPUT,) or job.sources[0].startswith("/dev/")]
     shared = [job for job in jobs if job not in alone]
-    if len(jobs) > 1 and (gpus := local_gpus(task.settings.device)):
+    gpus = local_gpus(task.choices.device) if len(jobs) > 1 else []
+    if gpus:
         limit_threads(max(cores // _THREADS_A_GPU, 1))
-        tasks = [replace(task, settings=replace(task.settings, device=gpu)) for gpu in gpus]
+        tasks = [replace(task, choices=replace(task.choices, device=gpu)) for gpu in gpus]
         yield from _on_gpus(shared, tasks)
     elif processes > 1:
         each = replace(task, longest=_LONGEST_SHARED if pairs else None)
@@ -48,11 +48,6 @@ def run_locally(jobs: Sequence[Job], task: Task, pairs: bool, threads: int | Non
         limit_threads(threads)
     for job in alone:
         yield job, do_job(job, task) or []
-
-
-def _usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
 def _on_gpus(jobs: Sequence[Job], tasks: Sequence[Task]) -> Finished:
@@ -81,10 +76,10 @@ def _in_processes(
             ):
                 if isinstance(future.exception(), BrokenProcessPool):
                     suspects.append(job)
-                elif (outcomes := future.result()) is None:
+                elif future.result() is None:
                     put_off(job)
                 else:
-                    yield job, outcomes
+                    yield job, future.result() or []
         finally:
             pool.shutdown(cancel_futures=True)
         if processes > 1:
@@ -119,6 +114,7 @@ def _start_process(threads: int) -> None:
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    parent = multiprocessing.parent_process()
+    if parent:
         parent.join()
         os._exit(1)

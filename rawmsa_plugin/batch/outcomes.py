@@ -1,11 +1,18 @@
 """What became of each input, as a table and as JSON."""
 
+import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from rawmsa_hooks import Prediction
-from rawmsa_plugin._util.tables import table_text
+from rawmsa_plugin._util.files import write_whole
+from rawmsa_plugin._util.guard import refuse_foreign
+from rawmsa_plugin._util.tables import as_text, table_text
+from rawmsa_plugin.batch.ledger import ledger
+
+RESULTS = "results.tsv"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +35,7 @@ class Outcome:
 
 def summarise(name: str, source: str, prediction: Prediction, messages: Sequence[str], files: Sequence[str]) -> Outcome:
     """Describe a finished prediction. Of several runs, the deepest is reported."""
-    run = max(prediction.provenance, key=lambda run: run.effective_depth, default=None)
+    run = prediction.deepest_run
     return Outcome(
         name=name,
         input=source,
@@ -45,8 +52,29 @@ def summarise(name: str, source: str, prediction: Prediction, messages: Sequence
     )
 
 
-def results_table(outcomes: Sequence[Outcome]) -> str:
-    """One line an outcome, tab-separated."""
+def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
+    """How many outcomes have each status."""
+    return {status: sum(each.status == status for each in outcomes) for status in ("done", "kept", "failed")}
+
+
+def require_own_results(folder: Path) -> None:
+    """Refuse a folder whose results.tsv is someone else's."""
+    refuse_foreign(folder / RESULTS, "name\tinput\tstatus\tquery\t")
+
+
+def record_results(folder: Path, outcomes: Sequence[Outcome]) -> None:
+    """Write one line an outcome, after the lines of earlier batches' other inputs."""
     columns = [name for name in Outcome.__dataclass_fields__ if name not in ("messages", "files")]
-    rows = ([*(getattr(each, name) for name in columns), "; ".join(each.messages)] for each in outcomes)
-    return table_text([*columns, "message"], rows)
+    rows = [[*(getattr(each, name) for name in columns), "; ".join(each.messages)] for each in outcomes]
+    columns.append("message")
+    names, inputs = ({as_text(getattr(each, key)) for each in outcomes} for key in ("name", "input"))
+    with ledger(folder, "results"):
+        require_own_results(folder)
+        earlier = []
+        if (folder / RESULTS).exists():
+            with (folder / RESULTS).open(encoding="utf-8", errors="replace", newline="") as file:
+                for row in csv.DictReader(file, delimiter="\t"):
+                    is_superseded = row["name"] in names or (row["input"] in inputs and row["status"] == "failed")
+                    if not is_superseded:
+                        earlier.append([row.get(name) for name in columns])
+        write_whole(folder / RESULTS, table_text(columns, earlier + rows))

@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin.batch.jobs import Job
+from rawmsa_plugin.batch.ledger import HIDDEN_FOLDER
 from rawmsa_plugin.batch.outcomes import Outcome
 
 
@@ -15,7 +17,7 @@ class Receipt:
     """One job's receipt, in the hidden folder ``.rawmsa`` of the output."""
 
     def __init__(self, job: Job, folder: Path, options: str) -> None:
-        self.folder, self.path = folder, folder / ".rawmsa" / f"{job.name}.json"
+        self.folder, self.path = folder, folder / HIDDEN_FOLDER / f"{job.name}.json"
         self.key = [options]
         for source in job.sources:
             with Path(source).open("rb") as file:
@@ -38,3 +40,12 @@ class Receipt:
     def _stamps(self, outcomes: Sequence[Outcome]) -> list[list[int]]:
         stats = ((self.folder / name).stat() for outcome in outcomes for name in outcome.files)
         return [[stat.st_size, stat.st_mtime_ns] for stat in stats]
+
+
+def files_written(folder: Path) -> set[str]:
+    """The names of the files that earlier batches wrote in a folder."""
+    names: set[str] = set()
+    for path in (folder / HIDDEN_FOLDER).glob("*.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            names.update(name for outcome in json.loads(path.read_bytes())["outcomes"] for name in outcome["files"])
+    return names

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rawmsa_hooks import Alignment, ExportRequest, InputError, Settings
+from rawmsa_hooks import Alignment, ExportRequest, InputError
 from rawmsa_plugin._util.files import write_together
-from rawmsa_plugin._util.guard import refuse_overwriting
-from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome, summarise
 from rawmsa_plugin.batch.receipts import Receipt
+from rawmsa_plugin.batch.reporter import naming_source
 from rawmsa_plugin.export.writer import find_formats, render
-from rawmsa_plugin.msa.reading import read_alignments
-from rawmsa_plugin.predicting.plan import follow_plan, make_plan
+from rawmsa_plugin.msa.reading import STANDARD_INPUT, read_target
+from rawmsa_plugin.predicting.predictor import Choices, Predictor
 
 logger = logging.getLogger(__name__)
 
@@ -24,69 +24,80 @@ logger = logging.getLogger(__name__)
 class Task:
     """What to do with every job.
 
-    `fingerprint` stands for everything but the input that decides the results; with one, receipts are written and,
-    unless `force` is set, trusted. A job with a chain over `longest` is handed back undone.
+    Attributes
+    ----------
+    query, sequence, input_format
+        How to read the inputs.
+    fingerprint
+        Stands for everything but the input that decides the results. With one, receipts are written and, unless
+        `force` is set, trusted.
+    longest
+        A job with more residues is handed back undone.
+    protected
+        The inputs of the whole batch that an output could land on.
     """
 
     folder: Path
     formats: tuple[str, ...]
-    only: tuple[str, ...] = ()
-    models: tuple[str, ...] = ()
-    settings: Settings
+    choices: Choices
     query: str | None = None
     sequence: str | None = None
     input_format: str | None = None
     fingerprint: str | None = None
     force: bool = False
     longest: int | None = None
+    protected: tuple[Path, ...] = ()
 
 
-def failure(job: Job, message: str) -> list[Outcome]:
+def failure(job: Job, cause: str) -> list[Outcome]:
     """The outcome of a job that failed, with a message that names its input."""
-    source = ",".join(job.sources)
-    named = any(each in message for each in job.sources)
-    return [
-        Outcome(name=job.name, input=source, status="failed", messages=[message if named else f"{source}: {message}"])
-    ]
+    message = cause if any(source in cause for source in job.sources) else naming_source(job, cause)
+    return [Outcome(name=job.name, input=str(job), status="failed", messages=[message])]
 
 
 def do_job(job: Job, task: Task) -> list[Outcome] | None:
     """Return an outcome for each chain, or None for a job that is too long. No error escapes."""
     try:
-        rereadable = all(Path(source).is_file() for source in job.sources)
-        receipt = Receipt(job, task.folder, task.fingerprint) if task.fingerprint and rereadable else None
-        if receipt and not task.force and (kept := receipt.outcomes()):
-            return [replace(outcome, input=",".join(job.sources)) for outcome in kept]
-        read = [
-            read_alignments(source, query=task.query, sequence=task.sequence, format=task.input_format)
-            for source in map(_source, job.sources)
-        ]
-        if len({len(chains) for chains in read}) > 1:
-            raise InputError("these alignments cannot be averaged: they have different numbers of chains")
-        if task.longest and rereadable and max(chain.length for chain in read[0]) > task.longest:
-            return None
-        outcomes = [
-            _do_chain(job, task, f"{job.name}.chain{number}" if len(read[0]) > 1 else job.name, alignments)
-            for number, alignments in enumerate(zip(*read, strict=True), 1)
-        ]
-        if receipt:
-            receipt.sign(outcomes)
+        with protecting(task.protected):
+            return _do_job(job, task)
     except Exception as error:  # whatever goes wrong with one input must not stop the rest
         logger.debug("%s failed", job.name, exc_info=True)
         return failure(job, describe(error))
+
+
+def _do_job(job: Job, task: Task) -> list[Outcome] | None:
+    rereadable = all(Path(source).is_file() for source in job.sources)
+    receipt = Receipt(job, task.folder, task.fingerprint) if task.fingerprint and rereadable else None
+    kept = receipt.outcomes() if receipt and not task.force else None
+    if kept:
+        return [replace(outcome, input=str(job)) for outcome in kept]
+    targets = [
+        read_target(_source(each), query=task.query, sequence=task.sequence, format=task.input_format)
+        for each in job.sources
+    ]
+    if len({len(target.chains) for target in targets}) > 1:
+        raise InputError("these alignments cannot be averaged: they have different numbers of chains")
+    if task.longest and rereadable and max(targets[0].chain_lengths) > task.longest:
+        return None
+    predictor, is_complex = Predictor(task.choices), len(targets[0].chains) > 1
+    outcomes = []
+    for number, alignments in enumerate(zip(*(target.chains for target in targets), strict=True), 1):
+        outcomes.append(
+            _do_chain(job, task, predictor, f"{job.name}.chain{number}" if is_complex else job.name, alignments)
+        )
+    if receipt:
+        receipt.sign(outcomes)
     return outcomes
 
 
 def _source(source: str) -> str | Path:
-    return source if source == "-" else Path(source)
+    return source if source == STANDARD_INPUT else Path(source)
 
 
-def _do_chain(job: Job, task: Task, name: str, alignments: Sequence[Alignment]) -> Outcome:
-    host = default_host()
-    prediction = follow_plan(host, make_plan(host, task.only, task.models), alignments, task.settings)
-    formats = {task.folder / (name + each.suffix): each for each in find_formats(host, task.formats)}
-    contents, cautions = render(host, ExportRequest(prediction=prediction, alignment=alignments[0]), formats)
-    refuse_overwriting(contents, job.sources)
+def _do_chain(job: Job, task: Task, predictor: Predictor, name: str, alignments: Sequence[Alignment]) -> Outcome:
+    prediction = predictor.predict_chain(alignments)
+    formats = {task.folder / (name + each.suffix): each for each in find_formats(predictor.host, task.formats)}
+    contents, cautions = render(predictor.host, ExportRequest(prediction=prediction, alignment=alignments[0]), formats)
     write_together(contents)
     messages = [*prediction.cautions, *cautions]
-    return summarise(name, ",".join(job.sources), prediction, messages, [path.name for path in contents])
+    return summarise(name, str(job), prediction, messages, [path.name for path in contents])

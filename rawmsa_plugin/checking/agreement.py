@@ -1,21 +1,36 @@
 """How well models agree with a prediction."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from rawmsa_hooks import DistanceRestraint, InputError, Prediction, Restraints, Site
+from rawmsa_hooks import DistanceRestraint, Host, Prediction, Restraints, Selection
 from rawmsa_hooks.scales import Floats, max_area
 from rawmsa_plugin._util.guard import PathLike
-from rawmsa_plugin.datasets.chains import UNKNOWN
-from rawmsa_plugin.evaluation.scores import correlation, three_states
-from rawmsa_plugin.restraints.placing import restrict
-from rawmsa_plugin.structures.files import read_structure
-from rawmsa_plugin.structures.measuring import has_side_chains, measure, read_trajectory
+from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin._util.streams import naming
+from rawmsa_plugin.restraints.placing import distances_in, restrict
+from rawmsa_plugin.structures.measuring import has_side_chains, measure
+from rawmsa_plugin.structures.reading import Structure, read_structures
+from rawmsa_plugin.structures.states import UNKNOWN, three_states
 
 TOLERANCE = 0.5
 """How many A a distance may lie outside its bounds and still count as satisfied."""
+
+
+class Measured(NamedTuple):
+    """A restraint, its distance in a model, and how far that lies outside its bounds, in A."""
+
+    restraint: DistanceRestraint
+    distance: float
+    violation: float
+
+    @property
+    def is_satisfied(self) -> bool:
+        """Whether the violation is within `TOLERANCE`."""
+        return self.violation <= TOLERANCE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +38,7 @@ class Agreement:
     """One model or frame against a prediction. None stands for what could not be compared.
 
     `score` is the satisfied share of all restraints' weight, so a model gains nothing by lacking residues. `distances`
-    holds each restraint whose atoms the model has, with its distance and its violation in A.
+    holds each restraint whose atoms the model has.
     """
 
     model: str
@@ -35,62 +50,102 @@ class Agreement:
     mean_violation: float | None
     ss_agreement: float | None
     rsa_correlation: float | None
-    distances: list[tuple[DistanceRestraint, float, float]]
+    distances: list[Measured] = field(repr=False)
 
 
 def check(
     prediction: Prediction,
-    restraints: Restraints,
-    path: PathLike,
+    model: PathLike,
+    *,
     topology: PathLike | None = None,
     chain: str | None = None,
+    selection: Selection | None = None,
+    provider: str = "restraints",
+    host: Host | None = None,
+) -> list[Agreement]:
+    """Compare each model of a structure file, or each frame of a trajectory, with a prediction.
+
+    Parameters
+    ----------
+    prediction
+        From any providers.
+    model
+        A PDB, mmCIF or GRO file, or a trajectory.
+    topology
+        For a trajectory, a structure file with the same atoms.
+    chain
+        The query's chain or segment in the file. By default it is the best match.
+    selection, provider, host
+        Which contacts become restraints, by which provider of which host.
+
+    Returns
+    -------
+    list of Agreement
+        In the order of the file.
+
+    Examples
+    --------
+    >>> (crystal,) = check(predict("examples/data/csde.a3m"), "examples/data/5eep.pdb")
+    >>> crystal.score > 0.85
+    True
+    """
+    restraints = (host or default_host()).restraints(prediction, selection, provider)
+    return list(compare(prediction, restraints, model, topology, chain))
+
+
+def compare(
+    prediction: Prediction, restraints: Restraints, model: PathLike, topology: PathLike | None, chain: str | None
 ) -> Iterator[Agreement]:
-    """Compare each model of a structure file, or with a `topology` each frame of a trajectory."""
-    structure = read_structure(topology or path, prediction.sequence, chain)
-    parts: Iterable[Floats] = (
-        read_trajectory(path, structure.models.array_length()) if topology else [structure.models.coord]
-    )
-    sites, number = structure.sites, 0
+    """`check`, frame by frame and with restraints that are already made."""
+    bounded = Restraints(sequence=restraints.sequence, distances=restraints.distances)
+    total_weight = sum(each.weight for each in bounded.distances)
+    structures = read_structures(model, prediction.sequence, chain, prediction.chain_lengths, topology)
+    for frame, structure in enumerate(structures, 1):
+        distances = measure_restraints(bounded, structure)
+        satisfied = [each for each in distances if each.is_satisfied]
+        with naming(model):
+            ss_agreement, rsa_correlation = _residue_agreement(prediction, structure)
+        yield Agreement(
+            model=str(model),
+            frame=frame,
+            score=sum(each.restraint.weight for each in satisfied) / total_weight if total_weight else None,
+            satisfied=len(satisfied),
+            violated=len(distances) - len(satisfied),
+            absent=len(bounded.distances) - len(distances),
+            mean_violation=float(np.mean([each.violation for each in distances])) if distances else None,
+            ss_agreement=ss_agreement,
+            rsa_correlation=rsa_correlation,
+            distances=distances,
+        )
+
+
+def measure_restraints(restraints: Restraints, structure: Structure) -> list[Measured]:
+    """Measure each distance restraint whose atoms have coordinates."""
+    sites = structure.placed_sites()
     present = restrict(restraints, sites).distances
-    pairs = np.array(
-        [[sites[atom.residue].atoms[atom.name] for atom in (each.first, each.second)] for each in present], int
-    ).reshape(-1, 2)
-    lower, upper, weight = np.array([(each.lower, each.upper, each.weight) for each in present]).reshape(-1, 3).T
-    total = sum(each.weight for each in restraints.distances)
-    for frames in parts:
-        try:
-            states, areas = measure(frames, sites, len(prediction.sequence))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        for frame, frame_states, frame_areas in zip(frames, states, areas, strict=True):
-            distance = np.linalg.norm(frame[pairs[:, 0]] - frame[pairs[:, 1]], axis=1)
-            violation = np.abs(distance - distance.clip(lower, upper))
-            met, number = violation <= TOLERANCE, number + 1
-            yield Agreement(
-                model=str(path),
-                frame=number,
-                score=float(weight[met].sum() / total) if total else None,
-                satisfied=int(met.sum()),
-                violated=int((~met).sum()),
-                absent=len(restraints.distances) - len(present),
-                mean_violation=float(violation.mean()) if present else None,
-                ss_agreement=_ss_agreement(prediction, "".join(frame_states)),
-                rsa_correlation=_rsa_correlation(prediction, frame_areas, frame_states != UNKNOWN, sites),
-                distances=list(zip(present, distance.tolist(), violation.tolist(), strict=True)),
-            )
+    distances = distances_in(present, sites, structure.coordinates).tolist()
+    return [
+        Measured(each, distance, max(each.lower - distance, distance - each.upper, 0.0))
+        for each, distance in zip(present, distances, strict=True)
+    ]
 
 
-def _ss_agreement(prediction: Prediction, states: str) -> float | None:
-    if prediction.ss is None:
-        return None
-    same = [a == b for a, b in zip(prediction.ss.states, three_states(states), strict=True) if b != UNKNOWN]
-    return float(np.mean(same)) if same else None
+def _residue_agreement(prediction: Prediction, structure: Structure) -> tuple[float | None, float | None]:
+    """The share of residues in the predicted state, and the correlation of measured and predicted RSA."""
+    if prediction.ss is None and prediction.rsa is None:
+        return None, None
+    states, areas = measure(structure, len(prediction.sequence))
+    measured = np.array(list(three_states(states)))
+    known = measured != UNKNOWN
+    ss_agreement = rsa_correlation = None
+    if prediction.ss and known.any():
+        ss_agreement = float((measured == np.array(list(prediction.ss.states)))[known].mean())
+    if prediction.rsa and has_side_chains(structure.placed_sites()):
+        rsa = (areas / max_area(prediction.sequence)).clip(0, 1)
+        rsa_correlation = _correlation(prediction.rsa.rsa[known], rsa[known])
+    return ss_agreement, rsa_correlation
 
 
-def _rsa_correlation(
-    prediction: Prediction, areas: Floats, known: np.ndarray, sites: Mapping[int, Site]
-) -> float | None:
-    if prediction.rsa is None or not has_side_chains(sites):
-        return None
-    found = correlation(prediction.rsa.rsa[known], (areas / max_area(prediction.sequence)).clip(0, 1)[known])
-    return None if np.isnan(found) else found
+def _correlation(first: Floats, second: Floats) -> float | None:
+    varied = len(first) > 1 and np.ptp(first) > 0 and np.ptp(second) > 0
+    return float(np.corrcoef(first, second)[0, 1]) if varied else None

@@ -2,19 +2,19 @@
 
 import argparse
 import json
-import sys
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 
-from rawmsa_hooks import InputError
 from rawmsa_plugin._util.files import write_whole
-from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin._util.hosts import default_host
-from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin._util.tables import table_text
+from rawmsa_plugin.batch.reporter import Reporter
+from rawmsa_plugin.checking.agreement import Agreement, compare
 from rawmsa_plugin.cli import inputs, options
 
-_DETAILS = (
+_COLUMNS = [each.name for each in fields(Agreement) if each.name != "distances"]
+_DETAILS = [
     "model",
     "frame",
     "residue_i",
@@ -26,7 +26,7 @@ _DETAILS = (
     "weight",
     "distance",
     "status",
-)
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,31 +42,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rawmsa_plugin.checking.agreement import TOLERANCE, Agreement, check
-
-    refuse_overwriting(filter(None, [arguments.details]), [arguments.prediction, arguments.topology, *arguments.models])
     prediction = inputs.prediction(arguments)
     restraints = default_host().restraints(prediction, options.selection(arguments), arguments.provider)
-    columns = [each.name for each in fields(Agreement) if each.name != "distances"]
-    rows, details, status = [], [], 0
-    for path in arguments.models:
-        try:
-            for found in check(prediction, restraints, path, arguments.topology, arguments.chain):
-                rows.append({name: getattr(found, name) for name in columns})
-                for each, distance, violation in found.distances if arguments.details else ():
-                    atoms = each.first.residue + 1, each.first.name, each.second.residue + 1, each.second.name
-                    verdict = "satisfied" if violation <= TOLERANCE else "violated"
-                    details.append(
-                        (found.model, found.frame, *atoms, each.lower, each.upper, each.weight, distance, verdict)
-                    )
-        except (InputError, OSError) as error:  # one bad decoy does not stop the rest
-            print(f"rawmsa: error: {describe(error)}", file=sys.stderr)
-            status = 1
-    rows.sort(key=lambda row: (-(row["score"] or 0), row["mean_violation"] or 0, -(row["ss_agreement"] or 0)))
-    if rows:
+
+    def check_file(path: Path) -> list[Agreement]:
+        found = compare(prediction, restraints, path, arguments.topology, arguments.chain)
+        return list(found) if arguments.details else [replace(each, distances=[]) for each in found]
+
+    reporter = Reporter()
+    agreements = [each for found in reporter.each(arguments.models, check_file, "file") for each in found]
+    if agreements:
+        ranked = sorted(agreements, key=_rank)
+        rows = [{name: getattr(each, name) for name in _COLUMNS} for each in ranked]
         print(
-            json.dumps(rows, indent=2) if arguments.json else table_text(columns, map(dict.values, rows)).rstrip("\n")
+            json.dumps(rows, indent=2) if arguments.json else table_text(_COLUMNS, map(dict.values, rows)).rstrip("\n")
         )
-    if arguments.details and rows:
-        write_whole(arguments.details, table_text(_DETAILS, details))
-    return status
+        if arguments.details:
+            write_whole(arguments.details, table_text(_DETAILS, _details(agreements)))
+    return reporter.exit_status
+
+
+def _rank(agreement: Agreement) -> tuple[float, float, float]:
+    return -(agreement.score or 0), agreement.mean_violation or 0, -(agreement.ss_agreement or 0)
+
+
+def _details(agreements: Sequence[Agreement]) -> Iterator[tuple[object, ...]]:
+    for agreement in agreements:
+        for measured in agreement.distances:
+            each, verdict = measured.restraint, "satisfied" if measured.is_satisfied else "violated"
+            atoms = each.first.residue + 1, each.first.name, each.second.residue + 1, each.second.name
+            yield (
+                agreement.model,
+                agreement.frame,
+                *atoms,
+                each.lower,
+                each.upper,
+                each.weight,
+                measured.distance,
+                verdict,
+            )

@@ -8,14 +8,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from rawmsa_hooks import Settings
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.files import write_together
-from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin._util.guard import protecting, refuse_foreign
 from rawmsa_plugin._util.tables import table_text
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.predicting.plan import make_plan
+from rawmsa_plugin.predicting.plan import model_files
+from rawmsa_plugin.predicting.predictor import Predictor
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,14 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from rawmsa_plugin.evaluation.evaluating import evaluate
 
+    folder, predictor = arguments.output, Predictor(options.choices(arguments))
+    if folder:
+        with protecting(model_files(predictor.host, arguments.model)):
+            refuse_foreign(folder / "scores.json", r'\{\s*"providers"')
+            refuse_foreign(folder / "proteins.tsv", "id\tlength\teffective_depth")
     limit_threads(arguments.threads)
-    host = default_host()
-    plan = make_plan(host, arguments.only, arguments.model)
-    chains = tqdm(read_chains(arguments.datasets, arguments.split), unit="chain", disable=None)
-    summary = evaluate(host, plan, chains, Settings(device=arguments.device, max_rows=arguments.max_rows))
+    summary = evaluate(predictor, tqdm(read_chains(arguments.datasets, arguments.split), unit="chain", disable=None))
     as_json = json.dumps(summary, indent=2)
     print(as_json if arguments.json else "\n".join(_lines(summary)))
-    if folder := arguments.output:
+    if folder:
         columns = list(dict.fromkeys(name for row in summary["by_protein"] for name in row))
         table = table_text(columns, (map(row.get, columns) for row in summary["by_protein"]))
         write_together({folder / "scores.json": as_json + "\n", folder / "proteins.tsv": table})

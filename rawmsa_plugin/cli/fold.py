@@ -5,7 +5,6 @@ import logging
 from pathlib import Path
 
 from rawmsa_plugin._util.devices import limit_threads
-from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import inputs, options
 
 _DOUBTFUL = 50
@@ -23,7 +22,6 @@ def run(arguments: argparse.Namespace) -> None:
     from rawmsa_plugin.folding.model import check_model_path, fold, write_model
 
     check_model_path(arguments.output)
-    refuse_overwriting([arguments.output], [arguments.prediction])
     limit_threads(arguments.threads)
     model = fold(
         inputs.prediction(arguments),
@@ -32,5 +30,6 @@ def run(arguments: argparse.Namespace) -> None:
         provider=arguments.provider,
     )
     write_model(model, arguments.output)
-    if (confidence := model.b_factor.mean()) < _DOUBTFUL:
+    confidence = model.b_factor.mean()
+    if confidence < _DOUBTFUL:
         logger.warning("the model's mean confidence is %.0f of 100, so its fold may be wrong", confidence)

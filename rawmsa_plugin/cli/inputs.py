@@ -25,6 +25,7 @@ def prediction(arguments: argparse.Namespace) -> Prediction:
     path, sequence = arguments.prediction, arguments.query_fasta and read_sequence(arguments.query_fasta).sequence
     if path.suffix != ".npz" and not zipfile.is_zipfile(path):
         return read_contacts(path, sequence, ranks_suffice=arguments.top is not None)
-    if sequence not in (None, (stored := load_prediction(path)).sequence):
+    stored = load_prediction(path)
+    if sequence not in (None, stored.sequence):
         raise InputError(f"{path}: the query and its sequence differ {first_difference(sequence, stored.sequence)}")
     return stored

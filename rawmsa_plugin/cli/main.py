@@ -6,24 +6,29 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 from rawmsa_hooks import RawMsaError
+from rawmsa_plugin._util.guard import protecting, refuse_overwriting
 from rawmsa_plugin._util.messages import describe
 
 # Each is a module of this package with add_arguments(parser) and run(arguments), which returns None or an exit status.
 COMMANDS = {
-    "predict": "predict SS, RSA and contacts from alignments",
+    "predict": "predict SS, RSA, disorder, topology and contacts from alignments",
     "restraints": "write a prediction's restraints in a folding tool's format",
     "fold": "fold a prediction into a backbone model",
     "check": "compare models or a trajectory with a prediction",
     "report": "draw predictions as an HTML page or a figure",
+    "table": "join predictions into one table with a row for each residue",
+    "paint": "put a per-residue value on a structure",
     "search": "build an alignment from a sequence and a local database",
     "psipred": "stand in for PSIPRED's runpsipred script",
-    "dataset": "build a training dataset from alignments and structures",
+    "dataset": "build a training dataset from alignments and their labels",
     "train": "train or fine-tune a network",
     "evaluate": "score a provider on a dataset",
     "providers": "list the installed providers and export formats",
 }
+_OUTPUT_OPTIONS = ("output", "details")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,13 +46,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     logging.basicConfig(format="rawmsa: %(message)s", force=True)
     try:
-        return arguments.run(arguments) or 0
+        with protecting(_input_paths(arguments)):
+            refuse_overwriting(*(getattr(arguments, name, None) for name in _OUTPUT_OPTIONS))
+            return arguments.run(arguments) or 0
     except (RawMsaError, OSError) as error:
         print(f"rawmsa: error: {describe(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("rawmsa: interrupted", file=sys.stderr)
         return 130
+
+
+def _input_paths(arguments: argparse.Namespace) -> list[Path]:
+    """Every path on the command line is an input, unless its option is one of `_OUTPUT_OPTIONS`."""
+    values = [value for name, value in vars(arguments).items() if name not in _OUTPUT_OPTIONS]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in items if isinstance(item, Path)]
 
 
 def psipred() -> int:

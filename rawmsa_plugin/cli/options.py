@@ -4,6 +4,8 @@ import argparse
 import re
 
 from rawmsa_hooks import Selection
+from rawmsa_hooks.features import FEATURES
+from rawmsa_plugin.predicting.predictor import Choices
 
 
 def whole(text: str) -> int:
@@ -22,7 +24,8 @@ def positive(text: str) -> int:
 
 def names(text: str) -> list[str]:
     """Parse a comma-separated list, without repeats."""
-    if not (found := [name.strip() for name in text.split(",") if name.strip()]):
+    found = [name.strip() for name in text.split(",") if name.strip()]
+    if not found:
         raise argparse.ArgumentTypeError("the list is empty")
     return list(dict.fromkeys(found))
 
@@ -35,7 +38,7 @@ def add_compute_options(parser: argparse.ArgumentParser) -> None:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     """Add --only, --model and --max-rows."""
-    parser.add_argument("--only", metavar="A,B", type=names, default=[], help="features among ss, rsa and contacts")
+    parser.add_argument("--only", metavar="A,B", type=names, default=[], help=f"features among {', '.join(FEATURES)}")
     parser.add_argument(
         "--model",
         metavar="NAME",
@@ -46,6 +49,13 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "(default: joint; or joint-quick, which is less accurate, if --only leaves contacts out)",
     )
     parser.add_argument("--max-rows", metavar="N", type=positive, help="the most rows to use")
+
+
+def choices(arguments: argparse.Namespace) -> Choices:
+    """What `add_model_options` and `add_compute_options` describe."""
+    return Choices(
+        only=tuple(arguments.only), model=tuple(arguments.model), device=arguments.device, max_rows=arguments.max_rows
+    )
 
 
 def add_selection_options(parser: argparse.ArgumentParser, min_separation: int = Selection.min_separation) -> None:
@@ -67,6 +77,7 @@ def selection(arguments: argparse.Namespace) -> Selection:
 
 def share_of_length(text: str) -> float:
     """Parse L/5, L or 1.5L. A bare number could mean a count or a share, so it is refused."""
-    if not (match := re.fullmatch(r"(?i)(\d*\.?\d+)?\*?L(?:/([1-9]\d*))?", text.replace(" ", ""))):
+    match = re.fullmatch(r"(?i)(\d*\.?\d+)?\*?L(?:/([1-9]\d*))?", text.replace(" ", ""))
+    if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not a share of the length, such as L/5, L or 2L")
     return float(match[1] or 1) / int(match[2] or 1)

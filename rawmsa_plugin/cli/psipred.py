@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rawmsa_hooks import Alignment, InputError
 from rawmsa_plugin._util.devices import limit_threads
-from rawmsa_plugin.batch.jobs import stem
+from rawmsa_plugin._util.streams import stem
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.cli.search import add_database_option
 from rawmsa_plugin.export.writer import write

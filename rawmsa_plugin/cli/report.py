@@ -1,21 +1,20 @@
 """rawmsa report PREDICTION.npz... -o PAGE.html, FIGURE.png or DIR"""
 
 import argparse
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
-from tqdm import tqdm
-
 from rawmsa_hooks import InputError
-from rawmsa_plugin._util.files import replacing, write_whole
-from rawmsa_plugin._util.messages import describe
-from rawmsa_plugin.batch.jobs import make_jobs
+from rawmsa_plugin._util.files import is_stream, replacing, write_whole
+from rawmsa_plugin._util.guard import protecting
+from rawmsa_plugin.batch.inputs import stored_predictions
+from rawmsa_plugin.batch.pages import write_pages
+from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.cli import options
-from rawmsa_plugin.reports.content import Content, gather
-from rawmsa_plugin.reports.page import index_page, prediction_page
+from rawmsa_plugin.reports.content import gather
+from rawmsa_plugin.reports.page import prediction_page
 from rawmsa_plugin.storage.npz import load_prediction
 
+_PAGES = (".html", ".htm")
 _FIGURES = (".png", ".svg", ".pdf")
 
 
@@ -37,39 +36,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    paths = [file for path in arguments.predictions for file in (_stored_in(path) if path.is_dir() else [path])]
-    output, suffix = arguments.output, arguments.output.suffix.lower()
+    paths, output, suffix = stored_predictions(arguments.predictions), arguments.output, arguments.output.suffix.lower()
     view = arguments.reference, arguments.chain, options.selection(arguments)
-    if suffix not in (".html", *_FIGURES):
-        return _write_batch(paths, output, lambda path: gather(load_prediction(path), *view))
-    if len(paths) > 1:
-        raise InputError(f"{output} can show one prediction, and there are {len(paths)}; give a folder as the output")
-    if suffix in _FIGURES:
-        from rawmsa_plugin.reports.figure import plot
+    reporter = Reporter()
+    with protecting(paths):
+        if suffix not in (*_PAGES, *_FIGURES) and not is_stream(output):
+            write_pages(paths, output, lambda path: gather(load_prediction(path), *view), reporter)
+        elif len(paths) > 1:
+            raise InputError(
+                f"{output} can show one prediction, and there are {len(paths)}; give a folder as the output"
+            )
+        elif suffix in _FIGURES:
+            from rawmsa_plugin.reports.figure import plot
 
-        with replacing(output) as partial:
-            plot(load_prediction(paths[0]), *view).savefig(partial)
-    else:
-        write_whole(output, prediction_page(gather(load_prediction(paths[0]), *view)))
-    return 0
-
-
-def _stored_in(folder: Path) -> list[Path]:
-    if not (paths := sorted(path for path in folder.glob("[!.]*.npz") if not path.name.endswith(".trrosetta.npz"))):
-        raise InputError(f"{folder}: there is no .npz file")
-    return paths
-
-
-def _write_batch(paths: list[Path], folder: Path, content_of: Callable[[str], Content]) -> int:
-    pages, jobs = {}, make_jobs(map(str, paths), [".html"])
-    for job in tqdm(jobs, unit="page", disable=None):
-        try:
-            content = content_of(job.sources[0])
-        except (InputError, OSError) as error:
-            tqdm.write(f"rawmsa: error: {describe(error)}", sys.stderr)
-            continue
-        write_whole(folder / (page := f"pages/{job.name}.html"), prediction_page(content))
-        pages[page] = job.name, {"Query": content.prediction.name} | content.facts()
-    if pages:
-        write_whole(folder / "index.html", index_page(pages))
-    return int(len(pages) < len(jobs))
+            with replacing(output) as partial:
+                plot(load_prediction(paths[0]), *view).savefig(partial)
+        else:
+            write_whole(output, prediction_page(gather(load_prediction(paths[0]), *view)))
+    return reporter.exit_status

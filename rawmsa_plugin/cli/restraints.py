@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import inputs, options
 from rawmsa_plugin.export.writer import write
 from rawmsa_plugin.msa.reading import read_alignment
@@ -22,9 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    refuse_overwriting(
-        [arguments.output], [arguments.prediction, arguments.structure, arguments.alignment, arguments.query_fasta]
-    )
     prediction = inputs.prediction(arguments)
     write(
         prediction,

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from rawmsa_hooks import InputError, Prediction
-from rawmsa_plugin._util.guard import refuse_overwriting
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.export.writer import write
 from rawmsa_plugin.msa.searching import DATABASE_VARIABLE, search
@@ -35,7 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.database is None:
         raise InputError(f"name a database with --database or ${DATABASE_VARIABLE}")
-    refuse_overwriting([arguments.output], [arguments.query, arguments.database])
     found = search(
         arguments.query, arguments.database, rounds=arguments.rounds, evalue=arguments.evalue, threads=arguments.threads
     )

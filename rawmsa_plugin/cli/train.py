@@ -2,14 +2,16 @@
 
 import argparse
 import logging
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin._util.devices import limit_threads
+from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.networks.locations import weights_file
+from rawmsa_plugin.networks.locations import checkpoint_files, weights_file
 from rawmsa_plugin.training.recipe import read_recipe
 
 
@@ -45,10 +47,11 @@ def run(arguments: argparse.Namespace) -> None:
         recipe = replace(recipe, steps=arguments.steps, seconds=arguments.seconds)
     if arguments.seed is not None:
         recipe = replace(recipe, seed=arguments.seed)
-    if both := set(arguments.train) & set(arguments.valid):
+    both = set(arguments.train) & set(arguments.valid)
+    if both:
         raise InputError(f"split {min(both)!r} cannot serve both for training and for validation")
     start = arguments.start_from and weights_file(arguments.start_from)
-    with process_group(arguments.device) as device:
+    with protecting(checkpoint_files(start) if start else ()), process_group(arguments.device) as device:
         chains = list(read_chains(arguments.datasets, arguments.train + arguments.valid))
         train, valid = (
             [chain for chain in chains if chain.split in splits] for splits in (arguments.train, arguments.valid)

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from rawmsa_hooks import Alignment
 from rawmsa_hooks.scales import Floats, max_area
+from rawmsa_plugin.structures.states import UNKNOWN
 
-UNKNOWN = "?"
+DISORDER_STATES = "01"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Chain:
-    """One chain's alignment and its true structure, residue by residue along the query.
+    """One chain's alignment and what is known of it, residue by residue along the query.
 
     Attributes
     ----------
@@ -23,6 +24,10 @@ class Chain:
         Accessible areas of the chain alone, in A^2.
     backbone
         L x 3 x 3 coordinates of N, CA and C in A; NaN for a residue without coordinates.
+    disorder
+        Measured disorder: ``1`` disordered, ``0`` ordered or `UNKNOWN`. Empty if the chain has no such labels.
+    topology
+        The letters of `TOPOLOGY_STATES`, or `UNKNOWN`. Empty if the chain has no such labels.
     """
 
     id: str
@@ -33,10 +38,26 @@ class Chain:
     ss8: str
     asa: Floats
     backbone: Floats
+    disorder: str = ""
+    topology: str = ""
+
+    @classmethod
+    def without_structure(cls, name: str, alignment: Alignment, split: str = "") -> "Chain":
+        """A chain of which nothing is known yet, in a cluster of its own."""
+        return cls(
+            id=name,
+            split=split,
+            cluster=name,
+            superfamilies=(),
+            alignment=alignment,
+            ss8=UNKNOWN * alignment.length,
+            asa=np.zeros(alignment.length, np.float32),
+            backbone=np.broadcast_to(np.float32(np.nan), (alignment.length, 3, 3)),
+        )
 
     def cut(self, letters: NDArray[np.uint8], span: slice = slice(None)) -> "Chain":
         """The residues in `span`, with `letters` as their alignment."""
-        labels = {name: getattr(self, name)[span] for name in ("ss8", "asa", "backbone")}
+        labels = {name: getattr(self, name)[span] for name in ("ss8", "asa", "backbone", "disorder", "topology")}
         return replace(self, alignment=replace(self.alignment, letters=letters), **labels)
 
     @property
@@ -48,3 +69,10 @@ class Chain:
     def rsa(self) -> Floats:
         """Relative accessibility, from 0 to 1."""
         return (self.asa / max_area(self.alignment.sequence)).clip(0, 1)
+
+
+def classes_of(states: str, alphabet: str, other: int = -1) -> NDArray[np.int64]:
+    """Each state's place in the alphabet, and `other` for a state that is not in it."""
+    places = np.full(256, other)
+    places[list(alphabet.encode())] = range(len(alphabet))
+    return places[np.frombuffer(states.encode(), np.uint8)]

@@ -10,6 +10,7 @@ from biotite.sequence import ProteinSequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.streams import naming, open_text
 from rawmsa_plugin.msa.tokens import LETTERS
 
 _WORD = 4
@@ -23,9 +24,13 @@ def read_superfamilies(path: Path) -> dict[str, tuple[str, ...]]:
     A chain may have several lines. The keys come back as `chain_key` makes them.
     """
     table: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for line in path.read_text("utf-8-sig", "replace").splitlines():
+    with naming(path), open_text(path) as file:
+        lines = file.read().splitlines()
+    for line in lines:
         cells = re.split("[\t,;]", line) if re.search("[\t,;]", line) else line.split()
-        if cells := [text for cell in cells if (text := cell.strip().strip('"').strip())]:
+        cells = [cell.strip().strip('"').strip() for cell in cells]
+        cells = [cell for cell in cells if cell]
+        if cells:
             table[chain_key(cells[0])].update(dict.fromkeys(cells[1:]))
     if not any(table.values()):
         raise InputError(f"{path}: no line has a chain's name and then its superfamily")

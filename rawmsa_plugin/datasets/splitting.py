@@ -1,4 +1,4 @@
-"""Deal chains into splits or folds without ever dividing a superfamily or a sequence cluster."""
+"""Assign chains to splits or folds without ever dividing a superfamily or a sequence cluster."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ class Related(Protocol):
     def superfamilies(self) -> tuple[str, ...]: ...
 
 
-def deal(chains: Sequence[Related], shares: Mapping[str, float], seed: int = 0) -> list[str]:
+def assign_splits(chains: Sequence[Related], shares: Mapping[str, float], seed: int = 0) -> list[str]:
     """Return a part's name for each chain. Groups go, largest first, to the part that is furthest under its share."""
     links: DisjointSet = DisjointSet(range(len(chains)))
     first_with: dict[tuple[bool, str], int] = {}

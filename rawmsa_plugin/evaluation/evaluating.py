@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from rawmsa_hooks import Host, InputError, Prediction, Settings
+from rawmsa_hooks import InputError, Prediction
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.evaluation.scores import score
 from rawmsa_plugin.evaluation.summary import Scored, summarise
 from rawmsa_plugin.msa.rows import distinct_rows, diverse_rows
 from rawmsa_plugin.msa.similarity import effective_depth
 from rawmsa_plugin.msa.tokens import tokenize
-from rawmsa_plugin.predicting.plan import Plan, follow_plan
+from rawmsa_plugin.predicting.predictor import Predictor
 
 _ROWS_FOR_DEPTH = 2048
 
@@ -29,9 +29,9 @@ def score_chain(prediction: Prediction, chain: Chain) -> Scored:
     )
 
 
-def evaluate(host: Host, plan: Plan, chains: Iterable[Chain], settings: Settings) -> dict[str, Any]:
+def evaluate(predictor: Predictor, chains: Iterable[Chain]) -> dict[str, Any]:
     """Predict each chain through the hooks, and return the summary of its scores."""
-    proteins = [score_chain(follow_plan(host, plan, [chain.alignment], settings), chain) for chain in chains]
+    proteins = [score_chain(predictor.predict_chain([chain.alignment]), chain) for chain in chains]
     if not proteins:
         raise InputError("there is no chain to evaluate on")
-    return {"providers": plan} | summarise(proteins)
+    return {"providers": predictor.plan} | summarise(proteins)

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
 from rawmsa_hooks import Accessibility, Contacts, Prediction, SecondaryStructure
-from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, SS3_OF_SS8, SS8_STATES, Floats
-from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
-from rawmsa_plugin.structures.geometry import pair_distances
+from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, Floats
+from rawmsa_plugin.datasets.chains import Chain
+from rawmsa_plugin.structures.geometry import true_distances
+from rawmsa_plugin.structures.states import UNKNOWN, three_states
 
 RANGES = {"short": (6, 12), "medium": (12, LONG_RANGE), "long": (LONG_RANGE, np.inf)}
 TOPS = {"L5": 5, "L2": 2, "L": 1}
@@ -37,11 +37,6 @@ class Scores:
         """Add claims and their outcomes."""
         bins = np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
         self.calibration[name] = np.array([np.bincount(bins, x, CALIBRATION_BINS) for x in (None, probability, hits)])
-
-
-def three_states(ss8: str) -> str:
-    """H, G and I are helix; E and B are strand; the rest is coil."""
-    return ss8.translate(str.maketrans(SS8_STATES, SS3_OF_SS8))
 
 
 def moments_of(x: Floats, y: Floats) -> Floats:
@@ -76,11 +71,6 @@ def segment_overlap(true: str, predicted: str) -> tuple[float, float]:
                 allowance = min(extent - shared, shared, (stop - start) // 2, (b - a) // 2)
                 total += (stop - start) * (shared + allowance) / extent
     return total, norm
-
-
-def true_distances(backbone: Floats, sequence: str) -> Floats:
-    """L x L distances between ideal CBs, with CA for glycine; NaN where a residue is unknown."""
-    return pair_distances(torch.tensor(backbone), torch.tensor([letter == "G" for letter in sequence])).numpy()
 
 
 def score(prediction: Prediction, chain: Chain) -> Scores:

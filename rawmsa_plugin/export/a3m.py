@@ -1,18 +1,18 @@
-"""The alignment again: clean and unwrapped, or with HH-suite's secondary structure rows."""
+"""The alignment again: unwrapped, with its titles and insertions, or with HH-suite's secondary structure rows."""
 
 from rawmsa_hooks import ExportFormat, ExportRequest
-from rawmsa_plugin.export.common import plain_name, text
-from rawmsa_plugin.export.psipred import confidence_digits
+from rawmsa_plugin.export.common import text
+from rawmsa_plugin.export.psipred import confidence_digits, smoothed_states
+from rawmsa_plugin.msa.a3m import a3m_text
 
 
 def _clean(request: ExportRequest) -> str:
-    rows = enumerate(request.require_alignment().letters, 1)
-    return text(f">{f'row_{n}' if n > 1 else plain_name(request)}\n{row.tobytes().decode()}" for n, row in rows)
+    return a3m_text(request.require_alignment())
 
 
 def _annotated(request: ExportRequest) -> str:
     ss = request.prediction.require_ss()
-    return text([">ss_pred", ss.states, ">ss_conf", confidence_digits(ss)]) + _clean(request)
+    return text([">ss_pred", smoothed_states(ss), ">ss_conf", confidence_digits(ss)]) + _clean(request)
 
 
 FORMATS = (

@@ -17,17 +17,26 @@ def _links(request: ExportRequest) -> str:
 
 
 def _distograms(request: ExportRequest) -> str:
-    if (dist := request.prediction.require_contacts().dist) is None:
+    dist = request.prediction.require_contacts().dist
+    if dist is None:
         raise lacks_distributions("alphalink-distogram")
     lines = []
     for each in request.require_restraints().distances:
         i, j = each.first.residue, each.second.residue
-        totals = np.r_[
-            0, np.roll(dist[i, j], -1).cumsum(dtype=float)
-        ]  # the mass beyond 20 A is spread evenly to the end
+        by_distance = np.roll(dist[i, j], -1)  # the mass beyond 20 A goes last, and is spread evenly to the end
+        totals = np.r_[0, by_distance.cumsum(dtype=float)]
         below = np.interp(_EDGES[1:], np.r_[DISTANCE_EDGES, _EDGES[-1]], totals / totals[-1])
         lines.append(f"{i + 1} {j + 1} " + " ".join(f"{p:.6f}" for p in np.diff(below.round(6), prepend=0)))
     return text(lines)
+
+
+def _caution(request: ExportRequest, *always: str) -> str | None:
+    cautions = list(always)
+    if request.path and request.path.suffix != ".csv":
+        cautions.append("AlphaLink reads these only from a file whose name ends in .csv")
+    if not request.require_restraints().distances:
+        cautions.append("the file is empty, and AlphaLink would crash on it; select more, as with --top L/10")
+    return "; ".join(cautions) or None
 
 
 FORMATS = (
@@ -37,6 +46,7 @@ FORMATS = (
         description="AlphaLink links with false discovery rates",
         needs=PAIR_NEEDS,
         render=_links,
+        caution=_caution,
     ),
     ExportFormat(
         name="alphalink-distogram",
@@ -44,6 +54,6 @@ FORMATS = (
         description="AlphaLink distograms",
         needs=PAIR_NEEDS,
         render=_distograms,
-        caution="these are distributions of CB-CB distances, which AlphaLink reads as CA-CA",
+        caution=lambda request: _caution(request, "these are CB-CB distributions, which AlphaLink reads as CA-CA"),
     ),
 )

@@ -1,7 +1,7 @@
 """AMBER's DISANG file. Residues count from 1 through the whole system, as tleap numbers them."""
 
 from rawmsa_hooks import ExportFormat, ExportRequest
-from rawmsa_plugin.export.common import LINEAR_AFTER, PAIR_NEEDS, stiffness, text
+from rawmsa_plugin.export.common import LINEAR_AFTER, PAIR_NEEDS, text
 
 
 def _disang(request: ExportRequest) -> str:
@@ -11,7 +11,7 @@ def _disang(request: ExportRequest) -> str:
         lines += [
             f" &rst iresid=1, iat={first},{second}, atnam(1)='{each.first.name}', atnam(2)='{each.second.name}',",
             f"  r1=0.0, r2={each.lower:.2f}, r3={each.upper:.2f}, r4={each.upper + LINEAR_AFTER:.2f}, "
-            f"rk2={stiffness(each):.4f}, rk3={stiffness(each):.4f}, /",
+            f"rk2={each.force_constant:.4f}, rk3={each.force_constant:.4f}, /",
         ]
     return text(lines)
 

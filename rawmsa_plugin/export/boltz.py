@@ -14,7 +14,8 @@ def _yaml(request: ExportRequest) -> str:
         "      id: A",
         f'      sequence: "{request.prediction.sequence}"',
     ]
-    if msa := request.companions.get("msa"):
+    msa = request.companions.get("msa")
+    if msa:
         lines.append(f"      msa: {json.dumps(str(msa.resolve()), ensure_ascii=False)}")
     contacts = [
         f"  - contact: {{token1: [A, {each.first.residue + 1}], token2: [A, {each.second.residue + 1}], "
@@ -22,6 +23,12 @@ def _yaml(request: ExportRequest) -> str:
         for each in surest(request)
     ]
     return text([*lines, "constraints:", *contacts] if contacts else lines)
+
+
+def _caution(request: ExportRequest) -> str | None:
+    if "msa" in request.companions:
+        return None
+    return "this input names no alignment, so Boltz stops unless it gets --use_msa_server; or give us --alignment"
 
 
 FORMATS = (
@@ -32,5 +39,6 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_yaml,
         companions=("msa",),
+        caution=_caution,
     ),
 )

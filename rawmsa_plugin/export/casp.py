@@ -4,7 +4,7 @@ import numpy as np
 
 from rawmsa_hooks import ExportFormat, ExportRequest
 from rawmsa_hooks.features import RankedPairs
-from rawmsa_plugin.export.common import lacks_distributions, plain_name, text, wrap
+from rawmsa_plugin.export.common import about_confold, lacks_distributions, plain_name, text, wrap
 from rawmsa_plugin.restraints.selection import select
 
 _LISTED = 0.0005  # by default, every pair whose probability shows in three decimals
@@ -52,7 +52,8 @@ def _casp14(request: ExportRequest, mode: int, rows: list[str]) -> str:
 
 
 def _distributions(request: ExportRequest) -> str:
-    if (dist := request.prediction.require_contacts().dist) is None:
+    dist = request.prediction.require_contacts().dist
+    if dist is None:
         raise lacks_distributions("rr-casp14-distances")
     i, j = (part[:_MOST_DISTRIBUTIONS] for part in _pairs(request)[:2])
     ten = np.c_[dist[i, j, 1:].reshape(-1, 9, 4).sum(-1), dist[i, j, 0]]
@@ -64,7 +65,14 @@ def _distributions(request: ExportRequest) -> str:
 
 
 FORMATS = tuple(
-    ExportFormat(name=name, suffix=suffix, description=description, needs=("contacts",), render=render)
+    ExportFormat(
+        name=name,
+        suffix=suffix,
+        description=description,
+        needs=("contacts",),
+        render=render,
+        caution=about_confold if name == "rr" else None,
+    )
     for name, suffix, description, render in (
         ("rr", ".rr", "classic CASP RR, with the sequence", _classic),
         ("rr-casp14", ".casp14.rr", "CASP14 RR, format 1", lambda request: _casp14(request, 1, _rows(request, ""))),

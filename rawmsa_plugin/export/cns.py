@@ -1,14 +1,22 @@
 """CNS and XPLOR tables."""
 
 from rawmsa_hooks import Atom, ExportFormat, ExportRequest
-from rawmsa_plugin.export.common import PAIR_NEEDS, TORSION_NEEDS, chain_label, residue_label, text
+from rawmsa_plugin.export.common import (
+    PAIR_NEEDS,
+    TORSION_NEEDS,
+    about_unlabelled_chains,
+    residue_label,
+    segment_label,
+    text,
+)
 
 
 def _select(request: ExportRequest, *atoms: Atom) -> str:
+    several = request.chains > 1 or len(request.prediction.chain_lengths) > 1
     selections = []
     for atom in atoms:
         site = request.site(atom.residue)
-        segment = f"segid {chain_label(site)} and " if request.chains > 1 and site.chain else ""
+        segment = f"segid {segment_label(site)} and " if several and segment_label(site) else ""
         selections.append(f"({segment}resid {residue_label(site)} and name {atom.name.lower()})")
     return " ".join(selections)
 
@@ -19,6 +27,7 @@ def _distances(request: ExportRequest) -> str:
         target = min(each.lower + 0.1, each.upper)  # the numbers are a target, then how far below and above it
         spread = f"{target:.2f} {target - each.lower:.2f} {each.upper - target:.2f}"
         lines.append(f"assign {_select(request, each.first, each.second)} {spread}")
+        lines += [f"    or {_select(request, *pair)}" for pair in each.alternatives]
     return text(lines)
 
 
@@ -36,7 +45,9 @@ FORMATS = (
         description="CNS and XPLOR distance restraints",
         needs=PAIR_NEEDS,
         render=_distances,
+        ambiguous=True,
         renumbers=True,
+        caution=about_unlabelled_chains,
     ),
     ExportFormat(
         name="cns-dihedral",
@@ -45,5 +56,6 @@ FORMATS = (
         needs=TORSION_NEEDS,
         render=_dihedrals,
         renumbers=True,
+        caution=about_unlabelled_chains,
     ),
 )

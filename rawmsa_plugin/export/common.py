@@ -4,25 +4,23 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rawmsa_hooks import Atom, DistanceRestraint, ExportRequest, InputError, Site
+from rawmsa_hooks.chains import separation
 from rawmsa_hooks.scales import LONG_RANGE
+from rawmsa_plugin.msa.tokens import LETTERS
 
 PAIR_NEEDS = ("contacts", "restraints")
 TORSION_NEEDS = ("ss", "restraints")
 
-# Outside its bounds, a restraint costs stiffness x violation^2, and past LINEAR_AFTER it grows linearly.
+# Outside its bounds, a restraint costs its force constant x violation^2, and past LINEAR_AFTER it grows linearly.
 LINEAR_AFTER = 2.0  # A
 KJ_PER_KCAL = 4.184
 NM_PER_ANGSTROM = 0.1
-
-
-def stiffness(restraint: DistanceRestraint) -> float:
-    """In kcal/mol/A^2: 1 for a certain contact."""
-    return restraint.weight
+_NEAR_CERTAIN, _MOST_TRUSTED = 0.95, 20
 
 
 def metric_stiffness(restraint: DistanceRestraint) -> float:
-    """The same in kJ/mol/nm^2. An engine whose energy is k d^2 / 2 needs twice this."""
-    return stiffness(restraint) * KJ_PER_KCAL / NM_PER_ANGSTROM**2
+    """The force constant in kJ/mol/nm^2. An engine whose energy is k d^2 / 2 needs twice this."""
+    return restraint.force_constant * KJ_PER_KCAL / NM_PER_ANGSTROM**2
 
 
 def metric_bounds(restraint: DistanceRestraint) -> tuple[float, float, float]:
@@ -44,6 +42,11 @@ def plain_name(request: ExportRequest) -> str:
 def wrap(sequence: str, width: int) -> list[str]:
     """Cut a string into lines."""
     return [sequence[start : start + width] for start in range(0, len(sequence), width)]
+
+
+def segment_label(site: Site) -> str:
+    """The segment's label, or else the chain's, if it is safe to put in a script."""
+    return _checked(site.segment or site.chain)
 
 
 def chain_label(site: Site) -> str:
@@ -72,9 +75,27 @@ def surest(request: ExportRequest) -> Sequence[DistanceRestraint]:
     distances = request.require_restraints().distances
     if request.selection.is_limited:
         return distances
-    return [
-        each for each in distances if each.weight >= 0.95 and each.second.residue - each.first.residue >= LONG_RANGE
-    ][:20]
+    sure = [each for each in distances if each.weight >= _NEAR_CERTAIN]
+    lengths = request.prediction.chain_lengths
+    distant = [each for each in sure if separation(lengths, each.first.residue, each.second.residue) >= LONG_RANGE]
+    return distant[:_MOST_TRUSTED]
+
+
+def about_unlabelled_chains(request: ExportRequest) -> str | None:
+    """Say so if selections cannot name the query's chain among several."""
+    if request.chains > 1 and any(not (site.segment or site.chain) for site in (request.sites or {}).values()):
+        return "the structure's chains have no labels, so a selection may match residues of several"
+    return None
+
+
+def about_confold(request: ExportRequest) -> str | None:
+    """Say so if the sequence has a letter on which CONFOLD2 aborts."""
+    odd = sorted(set(request.prediction.sequence) - set(LETTERS))
+    return (
+        f"the sequence has {', '.join(odd)}, on which CONFOLD2 aborts; it takes the 20 standard residues"
+        if odd
+        else None
+    )
 
 
 def lacks_distributions(format: str) -> InputError:

@@ -1,7 +1,9 @@
 """A Python module for MODELLER, which names atoms by residue and so needs no atom numbers."""
 
-from rawmsa_hooks import Atom, ExportFormat, ExportRequest
-from rawmsa_plugin.export.common import PAIR_NEEDS, chain_label, residue_label, text
+from collections.abc import Mapping
+
+from rawmsa_hooks import Atom, ExportFormat, ExportRequest, InputError, Site
+from rawmsa_plugin.export.common import PAIR_NEEDS, chain_label, text
 
 _FUNCTION = '''
 
@@ -13,13 +15,23 @@ def add_restraints(model):
 '''
 
 
+def _is_own_model(sites: Mapping[int, Site], length: int) -> bool:
+    return len(sites) == length and all(site.number == site.position for site in sites.values())
+
+
 def _module(request: ExportRequest) -> str:
+    if request.sites is not None and not _is_own_model(request.sites, len(request.prediction.sequence)):
+        raise InputError(
+            "MODELLER counts residues along the model that it builds, and this structure is numbered otherwise or "
+            "lacks some; leave out a template, and give --structure only for a model from MODELLER"
+        )
+
     def label(atom: Atom) -> str:
         site = request.site(atom.residue)
-        return repr(f"{atom.name}:{residue_label(site)}:{chain_label(site)}")
+        return repr(f"{atom.name}:{site.position}:{chain_label(site)}")  # numbers run on from chain to chain
 
     rows = (
-        f"    ({label(each.first)}, {label(each.second)}, {each.upper:.2f}, {0.5 * each.weight**-0.5:.3f}),"
+        f"    ({label(each.first)}, {label(each.second)}, {each.upper:.2f}, {0.5 * each.force_constant**-0.5:.3f}),"
         for each in request.require_restraints().distances
     )
     return text(["from modeller import features, forms, physical", "", "CONTACTS = [", *rows, "]"]) + _FUNCTION

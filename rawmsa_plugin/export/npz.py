@@ -21,7 +21,8 @@ def _trrosetta(request: ExportRequest) -> bytes:
         arrays[name] = found.get(name, np.broadcast_to(np.eye(bins, dtype=np.float32)[0], (length, length, bins)))
     arrays["dist"] = arrays["dist"].copy()
     arrays["dist"][..., -1] += 1e-8  # the scripts divide by the last bin
-    np.savez(buffer := io.BytesIO(), **arrays)
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
     return buffer.getvalue()
 
 

@@ -1,11 +1,24 @@
 """Secondary structure as PSIPRED writes it, and as CONFOLD2 reads it."""
 
+import re
+
 import numpy as np
 
 from rawmsa_hooks import ExportFormat, ExportRequest, SecondaryStructure
-from rawmsa_plugin.export.common import plain_name, text, wrap
+from rawmsa_plugin.export.common import about_confold, plain_name, text, wrap
 
 _BLOCK = 60
+_LONE_RESIDUE = re.compile("(?<!H)H(?!H)|(?<!E)E(?!E)")
+
+
+def smoothed_states(ss: SecondaryStructure) -> str:
+    """The likeliest states, but as in PSIPRED's files, with no helix or strand of one residue."""
+    states = ss.states
+    while lone := _LONE_RESIDUE.search(states):
+        before, after = states[: lone.start()], states[lone.end() :]
+        is_enclosed = before and before[-1] == after[:1]
+        states = before + (before[-1] if is_enclosed else "C") + after
+    return states
 
 
 def confidence_digits(ss: SecondaryStructure) -> str:
@@ -16,22 +29,25 @@ def confidence_digits(ss: SecondaryStructure) -> str:
 
 def _ss2(request: ExportRequest) -> str:
     ss = request.prediction.require_ss()
-    rows = enumerate(zip(request.prediction.sequence, ss.states, ss.ss3.tolist(), strict=True), 1)
+    rows = enumerate(zip(request.prediction.sequence, smoothed_states(ss), ss.ss3.tolist(), strict=True), 1)
     records = (f"{n:4d} {letter} {state}  {c:6.3f} {h:6.3f} {e:6.3f}" for n, (letter, state, (h, e, c)) in rows)
     return text(["# PSIPRED VFORMAT (PSIPRED V4.0)", "", *records])
 
 
 def _horiz(request: ExportRequest) -> str:
     ss, lines = request.prediction.require_ss(), ["# PSIPRED HFORMAT (PSIPRED V4.0)"]
-    tracks = (wrap(track, _BLOCK) for track in (confidence_digits(ss), ss.states, request.prediction.sequence))
+    tracks = (
+        wrap(track, _BLOCK) for track in (confidence_digits(ss), smoothed_states(ss), request.prediction.sequence)
+    )
     for block, (digits, states, letters) in enumerate(zip(*tracks, strict=True)):
         ruler = "".join(f"{block * _BLOCK + tick:10d}" for tick in range(10, len(letters) + 1, 10))
-        lines += ["", f"Conf: {digits}", f"Pred: {states}", f"  AA: {letters}", *([f"      {ruler}"] if ruler else [])]
+        lines += ["", ""] if block else [""]
+        lines += [f"Conf: {digits}", f"Pred: {states}", f"  AA: {letters}", *([f"      {ruler}"] if ruler else [])]
     return text(lines)
 
 
 def _fasta(request: ExportRequest) -> str:
-    return text([f">{plain_name(request)}", request.prediction.require_ss().states])
+    return text([f">{plain_name(request)}", smoothed_states(request.prediction.require_ss())])
 
 
 FORMATS = (
@@ -40,6 +56,11 @@ FORMATS = (
         name="horiz", suffix=".horiz", description="PSIPRED's horizontal format", needs=("ss",), render=_horiz
     ),
     ExportFormat(
-        name="ss-fasta", suffix=".ss", description="H, E and C as FASTA, for CONFOLD2", needs=("ss",), render=_fasta
+        name="ss-fasta",
+        suffix=".ss",
+        description="H, E and C as FASTA, for CONFOLD2",
+        needs=("ss",),
+        render=_fasta,
+        caution=about_confold,
     ),
 )

@@ -1,13 +1,14 @@
 """Scripts that draw the distance restraints on the model that is open in PyMOL or ChimeraX."""
 
 from rawmsa_hooks import Atom, ExportFormat, ExportRequest
-from rawmsa_plugin.export.common import PAIR_NEEDS, chain_label, residue_label, text
+from rawmsa_plugin.export.common import PAIR_NEEDS, chain_label, residue_label, segment_label, text
 
 
 def _pymol(request: ExportRequest) -> str:
     def select(atom: Atom) -> str:
         site = request.site(atom.residue)
         chain = f"chain {chain_label(site)} and " if site.chain else ""
+        chain += f"segi {segment_label(site)} and " if site.segment and request.chains > 1 else ""
         number = residue_label(site).replace("-", "\\-")
         return f"first ({chain}resi {number} and name {atom.name})"
 

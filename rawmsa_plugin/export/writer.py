@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Selection
+from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Restraints, Selection
 from rawmsa_hooks.features import FEATURES
-from rawmsa_plugin._util.files import write_together
-from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.files import is_stream, write_together
+from rawmsa_plugin._util.guard import PathLike, protecting
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.restraints.placing import restrict
@@ -42,6 +42,14 @@ def write(
         The prediction's alignment, for the formats that hold one.
     provider
         The restraint provider.
+    host
+        A host with providers or formats of your own registered.
+
+    Examples
+    --------
+    >>> prediction = predict("examples/data/csde.a3m", only="ss")
+    >>> [path.name for path in write(prediction, "out/csde.ss2", "ss2")]
+    ['csde.ss2']
     """
     host = host or default_host()
     (chosen,) = find_formats(host, [format])
@@ -52,14 +60,15 @@ def write(
     if structure is not None:
         if not chosen.renumbers:
             raise InputError(f"format {format!r} always counts along the query, so it takes no structure")
-        from rawmsa_plugin.structures.files import read_structure
+        from rawmsa_plugin.structures.reading import read_structure
 
-        found = read_structure(structure, prediction.sequence, chain)
+        found = read_structure(structure, prediction.sequence, chain, prediction.chain_lengths)
         request = replace(request, sites=found.sites, chains=found.chains)
     elif chain is not None:
         raise InputError("a chain can be named only in a structure")
     contents, cautions = render(host, request, {Path(path): chosen}, provider)
-    write_together(contents)
+    with protecting([structure]):
+        write_together(contents)
     for caution in cautions:
         logger.warning("%s", caution)
     return list(contents)
@@ -86,32 +95,46 @@ def render(
     host: Host, request: ExportRequest, formats: Mapping[Path, ExportFormat], provider: str = "restraints"
 ) -> tuple[dict[Path, str | bytes], list[str]]:
     """Return the content of each file, companions included, and what the user should be told."""
-    at_hand = [*request.prediction.features()]
-    at_hand += ["alignment"] * (request.alignment is not None) + ["structure"] * (request.sites is not None)
+    given = {"alignment": request.alignment, "structure": request.sites}
+    at_hand = [*request.prediction.features(), *(name for name, value in given.items() if value is not None)]
     for each in formats.values():
         check_needs(each, at_hand)
-    cautions = [each.caution for each in formats.values() if each.caution]
+    cautions: list[str | None] = []
     if any("restraints" in each.needs for each in formats.values()):
         request = _with_restraints(host, request, provider, cautions)
     contents: dict[Path, str | bytes] = {}
     for path, each in formats.items():
-        stem, companions = path.name.removesuffix(each.suffix), {}
-        for companion in find_formats(host, each.companions) if each.companions else ():
+        companions = {}
+        for companion in find_formats(host, each.companions) if each.companions and not is_stream(path) else ():
             if set(companion.needs) <= set(at_hand):
-                companions[companion.name] = path.with_name(stem + companion.suffix)
+                companions[companion.name] = path.with_name(path.name.removesuffix(each.suffix) + companion.suffix)
                 contents[companions[companion.name]] = companion.render(request)
-        contents[path] = each.render(replace(request, companions=companions))
-    return contents, cautions
+        own = replace(request, path=path, companions=companions)
+        if own.restraints and "restraints" in each.needs and not each.ambiguous:
+            own = replace(own, restraints=_unambiguous(own.restraints, each.name, cautions))
+        contents[path] = each.render(own)
+        cautions.append(each.caution(own) if callable(each.caution) else each.caution)
+    return contents, [caution for caution in dict.fromkeys(cautions) if caution]
 
 
-def _with_restraints(host: Host, request: ExportRequest, provider: str, cautions: list[str]) -> ExportRequest:
+def _with_restraints(host: Host, request: ExportRequest, provider: str, cautions: list[str | None]) -> ExportRequest:
     restraints = host.restraints(request.prediction, request.selection, provider)
-    if (count := len(restraints.distances)) == 0 and request.prediction.contacts is not None:
+    count = len(restraints.distances)
+    if count == 0 and request.prediction.contacts is not None:
         cautions.append("no contact is likely enough to be selected, so there is no distance restraint")
     if request.sites is not None:
         restraints = restrict(restraints, request.sites)
-        if lost := count - len(restraints.distances):
+        lost = count - len(restraints.distances)
+        if lost:
             cautions.append(
                 f"{lost} of {count} distance restraints are left out, because the structure lacks their atoms"
             )
     return replace(request, restraints=restraints)
+
+
+def _unambiguous(restraints: Restraints, format: str, cautions: list[str | None]) -> Restraints:
+    plain = tuple(each for each in restraints.distances if not each.alternatives)
+    lost = len(restraints.distances) - len(plain)
+    if lost:
+        cautions.append(f"{lost} ambiguous restraints are left out, because format {format!r} cannot hold them")
+    return replace(restraints, distances=plain)

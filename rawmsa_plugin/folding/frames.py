@@ -13,8 +13,10 @@ N, CA, C, CB, O = range(5)  # noqa: E741
 PEPTIDE_BOND, ANGLE_AT_C, ANGLE_AT_N = 1.329, math.radians(116.2), math.radians(121.7)
 N_CA, CA_C, _ANGLE_AT_CA, _C_O = 1.458, 1.525, math.radians(111.2), 1.231
 
-_BACKBONE = torch.tensor([[N_CA * math.cos(_ANGLE_AT_CA), N_CA * math.sin(_ANGLE_AT_CA), 0], [0, 0, 0], [CA_C, 0, 0]])
-_RESIDUE = torch.cat([_BACKBONE, ideal_cb(_BACKBONE)[None]])
+with torch.inference_mode(False):  # whatever mode the first caller is in
+    _N = [N_CA * math.cos(_ANGLE_AT_CA), N_CA * math.sin(_ANGLE_AT_CA), 0]
+    _BACKBONE = torch.tensor([_N, [0, 0, 0], [CA_C, 0, 0]], dtype=torch.float32, device="cpu")
+    _RESIDUE = torch.cat([_BACKBONE, ideal_cb(_BACKBONE)[None]])
 _LEVER = 2.0  # the length of the two axes: with it, a step turns a residue's atoms about as far as it shifts them
 
 

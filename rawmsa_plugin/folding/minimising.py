@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rawmsa_hooks import InputError, Restraints
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin._util.devices import choose_device
+from rawmsa_plugin._util.devices import choose_device, isolated
 from rawmsa_plugin.folding.energy import Energy
 from rawmsa_plugin.folding.frames import atoms_of, frames_of
 from rawmsa_plugin.folding.start import starting_backbones
@@ -35,16 +35,17 @@ def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats
     """Return L x 5 x 3 coordinates in A, in the order `frames.ATOMS`. Glycine's CB is virtual."""
     if not 2 <= len(restraints.sequence) <= MAX_LENGTH:
         raise InputError(f"folding takes 2 to {MAX_LENGTH:,} residues, not {len(restraints.sequence):,}")
-    with torch.inference_mode(False), torch.enable_grad():
-        energy = Energy(restraints, choose_device(device))
+    chosen = choose_device(device)
+    with isolated(chosen, gradients=True):
+        energy = Energy(restraints, chosen)
         settled = [
             _descend(energy, frames_of(start).to(energy.device), SETTLE) for start in starting_backbones(restraints)
         ]
         frames, _ = min(settled, key=lambda found: found[1])
         for stage in (REFINE, TIGHTEN):
             frames, _ = _descend(energy, frames, stage)
-    atoms = atoms_of(frames)
-    return (atoms - atoms.mean((0, 1))).cpu().numpy()
+        atoms = atoms_of(frames)
+        return (atoms - atoms.mean((0, 1))).cpu().numpy()
 
 
 def _descend(energy: Energy, frames: Tensor, stage: Stage) -> tuple[Tensor, float]:

@@ -30,9 +30,29 @@ def fold(
     provider: str = "restraints",
     host: Host | None = None,
 ) -> struc.AtomArray:
-    """Return a backbone model with CB as a biotite array, with confidence from 0 to 100 in ``b_factor``.
+    """Fold a prediction into a backbone model with CB.
 
-    The restraints come from `provider`, through the hooks. By default all pairs count, neighbours included.
+    Parameters
+    ----------
+    prediction
+        It needs contacts, and folds best with their distributions and with torsions.
+    selection
+        Which pairs count. By default all do, neighbours included.
+    device
+        ``cpu``, ``cuda`` or ``cuda:N``. By default CUDA if present, else the CPU.
+    provider, host
+        The restraint provider, and a host with providers of your own registered.
+
+    Returns
+    -------
+    biotite.structure.AtomArray
+        With confidence from 0 to 100 in ``b_factor``.
+
+    Examples
+    --------
+    >>> model = fold(predict("TAYIAKQRQISFVKSHFSRQ"))
+    >>> model.atom_name[:5].tolist()
+    ['N', 'CA', 'C', 'O', 'CB']
     """
     prediction.require_contacts()
     restraints = (host or default_host()).restraints(prediction, selection or Selection(min_separation=1), provider)
@@ -65,7 +85,8 @@ def _confidence(prediction: Prediction, restraints: Restraints, coordinates: Flo
         np.arange(len(sequence)), [ATOMS.index(contact_atom(sequence, i).name) for i in range(len(sequence))]
     ]
     distances = cdist(points, points)
-    if (dist := prediction.require_contacts().dist) is None:
+    dist = prediction.require_contacts().dist
+    if dist is None:
         met = np.zeros(len(sequence))
         for each in restraints.distances:
             pair = [each.first.residue, each.second.residue]
@@ -88,5 +109,6 @@ def write_model(model: struc.AtomArray, path: PathLike) -> None:
     check_model_path(path)
     module, file = (pdb, pdb.PDBFile()) if Path(path).suffix.lower() == ".pdb" else (pdbx, pdbx.CIFFile())
     module.set_structure(file, model)
-    file.write(text := io.StringIO())
+    text = io.StringIO()
+    file.write(text)
     write_whole(path, text.getvalue() + "END\n" * (module is pdb))

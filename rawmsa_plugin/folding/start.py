@@ -6,10 +6,12 @@ from scipy.sparse.csgraph import shortest_path
 from torch import Tensor
 
 from rawmsa_hooks import Restraints
+from rawmsa_hooks.restraints import PREDICTED
 from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.structures.geometry import ideal_cb
 
 _FRAGMENT_REACH = 3
+_WITHIN_BOUNDS = 0.7  # where between its bounds a restrained distance starts
 
 
 def starting_backbones(restraints: Restraints) -> list[Tensor]:
@@ -24,7 +26,8 @@ def starting_backbones(restraints: Restraints) -> list[Tensor]:
 def _likeliest_torsions(restraints: Restraints) -> Tensor:
     angles = np.tile([[-80.0], [140.0]], len(restraints.sequence))
     for row, name in zip(angles, ("backbone_phi", "backbone_psi"), strict=True):
-        if table := restraints.potentials.get(name):
+        table = restraints.potentials.get(name)
+        if table:
             row[table.residues[:, 0]] = table.grid[table.energy.argmin(1)]
     for each in restraints.torsions:
         if {atom.name for atom in each.atoms} == {"N", "CA", "C"} and each.atoms[0].name != "CA":
@@ -35,11 +38,14 @@ def _likeliest_torsions(restraints: Restraints) -> Tensor:
 def _known_distances(restraints: Restraints, local: Tensor) -> np.ndarray:
     """L x L distances between CBs, with 0 where nothing is known."""
     distances = np.tril(np.triu(torch.cdist(local, local).numpy()), 4).astype(np.float64)
-    for each in restraints.distances:
-        distances[*sorted((each.first.residue, each.second.residue))] = each.lower + 0.7 * (each.upper - each.lower)
-    if table := restraints.potentials.get("dist"):
+    table = restraints.potentials.get("dist")
+    if table:
         weights = np.exp(table.energy.min(1, keepdims=True) - table.energy) * table.grid**2
         distances[*table.residues.T] = weights @ table.grid / weights.sum(1)
+    for each in restraints.distances:
+        if not (each.alternatives or (table and each.source == PREDICTED)):
+            pair = sorted((each.first.residue, each.second.residue))
+            distances[*pair] = each.lower + _WITHIN_BOUNDS * (each.upper - each.lower)
     return distances
 
 

@@ -12,8 +12,8 @@ _POINTS = (0, 1, -1, 2, -2, 0.5, -0.5)  # and infinity
 
 def _evaluation(terms: int) -> Tensor:
     """The matrix that evaluates a polynomial of so many terms at each point."""
-    finite = torch.tensor(_POINTS, dtype=torch.float64)[:, None] ** torch.arange(terms)
-    return torch.cat([finite, torch.eye(terms, dtype=torch.float64)[-1:]])
+    finite = torch.tensor(_POINTS, dtype=torch.float64, device="cpu")[:, None] ** torch.arange(terms, device="cpu")
+    return torch.cat([finite, torch.eye(terms, dtype=torch.float64, device="cpu")[-1:]])
 
 
 _OF_INPUT = torch.linalg.inv(_evaluation(_SPAN)).T.float().contiguous()

@@ -17,7 +17,22 @@ _QUERY = "rawmsa_query"  # a name that no hit has
 def search(
     query: Source, database: PathLike, *, rounds: int = 3, evalue: float = 1e-3, threads: int | None = None
 ) -> Alignment:
-    """Return the query's alignment after `rounds` of search. The database is streamed, and nothing is sent."""
+    """Return the query's alignment after `rounds` of search. It needs the extra ``search``, and sends nothing.
+
+    Parameters
+    ----------
+    query
+        One sequence, or a FASTA file of one.
+    database
+        A FASTA file of proteins.
+    rounds, evalue, threads
+        jackhmmer's number of iterations, its threshold for inclusion, and the cores to use.
+
+    Examples
+    --------
+    >>> search("examples/data/csde.fasta", "tests/reading/programs/sequences.fasta").depth > 5
+    True
+    """
     require("pyhmmer")
     from pyhmmer import easel, hmmer
 
@@ -35,5 +50,6 @@ def search(
             )
     except (ValueError, EOFError) as error:
         raise InputError(f"{database}: not a FASTA file of proteins ({error})") from error
-    result.msa.write(stockholm := io.BytesIO(), "pfam")
+    stockholm = io.BytesIO()
+    result.msa.write(stockholm, "pfam")
     return replace(read_alignment(stockholm.getvalue(), query=_QUERY), name=lone.name)

@@ -19,10 +19,12 @@ from rawmsa_plugin.networks.joint.config import JointConfig
 from rawmsa_plugin.networks.joint.network import JointNetwork
 from rawmsa_plugin.networks.paper.cmap import CmapConfig, CmapNetwork
 from rawmsa_plugin.networks.paper.ss_rsa import SsRsaConfig, SsRsaNetwork
+from rawmsa_plugin.networks.regions import RegionsConfig, RegionsNetwork
 
 FORMAT_VERSION = 2
 ARCHITECTURES: dict[str, tuple[Any, Any]] = {
     "joint": (JointNetwork, JointConfig),
+    "regions": (RegionsNetwork, RegionsConfig),
     "ss-rsa": (SsRsaNetwork, SsRsaConfig),
     "cmap": (CmapNetwork, CmapConfig),
 }

@@ -1,15 +1,14 @@
-"""Decide which providers answer which features, and follow that plan."""
+"""Decide which providers answer which features."""
 
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from rawmsa_hooks import Alignment, Host, InputError, Prediction, Settings
+from rawmsa_hooks import Host, InputError
 from rawmsa_hooks.features import FEATURES
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import registry_lock
-from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.networks.locations import checkpoint_files, checkpoint_stamp, weights_file
 from rawmsa_plugin.providers.networks import NetworkProvider
 
@@ -28,7 +27,7 @@ def make_plan(host: Host, only: str | Sequence[str] | None, model: Models, also:
     if unknown:
         raise InputError(f"{min(unknown)!r} is not a feature; choose from {', '.join(FEATURES)}")
     assigned: Plan = {}
-    general = []
+    general: list[str] = []
     for feature, name in named_models(model):
         (assigned.setdefault(feature, []) if feature else general).append(_provider(host, name))
     general = general or ["joint" if not asked or "contacts" in asked else "joint-quick"]
@@ -45,24 +44,6 @@ def make_plan(host: Host, only: str | Sequence[str] | None, model: Models, also:
     if not plan:
         host.require(general[0], "ss")
     return plan
-
-
-def follow_plan(host: Host, plan: Plan, alignments: Sequence[Alignment], settings: Settings) -> Prediction:
-    """Predict from each alignment of one query with each provider, and average."""
-    first = alignments[0]
-    for number, other in enumerate(alignments[1:], 2):
-        if other.sequence != first.sequence:
-            difference = first_difference(first.sequence, other.sequence)
-            raise InputError(f"alignments 1 and {number} cannot be averaged: their queries differ {difference}")
-    providers = dict.fromkeys(name for names in plan.values() for name in names)
-    members: dict[str, list[Any]] = {feature: [] for feature in plan}
-    for alignment in alignments:
-        for provider in providers:
-            choice = {feature: provider for feature, names in plan.items() if provider in names}
-            for feature, found in host.predict(alignment, choice, settings).features().items():
-                members[feature].append(found)
-    means: dict[str, Any] = {feature: FEATURES[feature].type.average(each) for feature, each in members.items()}
-    return Prediction(name=first.name, sequence=first.sequence, coverage=first.coverage, **means)
 
 
 def named_models(model: Models) -> list[tuple[str, str]]:

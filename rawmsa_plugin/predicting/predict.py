@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from rawmsa_hooks import Host, Prediction, Settings
-from rawmsa_plugin._util.hosts import default_host
+from rawmsa_hooks import Host, Prediction
 from rawmsa_plugin.msa.reading import Source, is_list_of_sources, read_alignment
-from rawmsa_plugin.predicting.plan import Models, follow_plan, make_plan
+from rawmsa_plugin.predicting.plan import Models
+from rawmsa_plugin.predicting.predictor import Choices, Predictor
 
 logger = logging.getLogger(__name__)
 
@@ -56,10 +56,9 @@ def predict(
     >>> prediction.rsa.rsa.shape
     (147,)
     """
-    host = host or default_host()
-    plan, settings = make_plan(host, only, model), Settings(device=device and str(device), max_rows=max_rows)
+    predictor = Predictor(Choices(only=only, model=model, device=device and str(device), max_rows=max_rows), host)
     sources: Any = alignment if is_list_of_sources(alignment) else [alignment]
-    prediction = follow_plan(host, plan, [read_alignment(each, query=query) for each in sources], settings)
+    prediction = predictor.predict_chain([read_alignment(each, query=query) for each in sources])
     for caution in prediction.cautions:
         logger.warning("%s: %s", prediction.name, caution)
     return prediction

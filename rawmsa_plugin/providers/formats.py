@@ -1,16 +1,19 @@
-"""The export hook: the table of our formats."""
+"""The export hook: every module of `rawmsa_plugin.export` that has a tuple named FORMATS contributes those."""
 
+import pkgutil
+from functools import cache
 from importlib import import_module
 
 from rawmsa_hooks import ExportFormat, hookimpl
-
-# Modules of rawmsa_plugin.export, each with its FORMATS.
-_MODULES = (
-    *("psipred", "a3m", "solvpred", "netsurfp", "casp", "ccmpred", "npz"),
-    *("rosetta", "cns", "amber", "gromacs", "plumed", "openmm", "modeller", "boltz", "chai", "alphalink", "viewers"),
-)
+from rawmsa_plugin import export
 
 
 @hookimpl
-def rawmsa_export_formats() -> list[ExportFormat]:
-    return [each for name in _MODULES for each in import_module(f"rawmsa_plugin.export.{name}").FORMATS]
+def rawmsa_export_formats() -> tuple[ExportFormat, ...]:
+    return _all_formats()
+
+
+@cache
+def _all_formats() -> tuple[ExportFormat, ...]:
+    modules = [import_module(f"{export.__name__}.{each.name}") for each in pkgutil.iter_modules(export.__path__)]
+    return tuple(each for module in modules for each in getattr(module, "FORMATS", ()))

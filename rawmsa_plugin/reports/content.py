@@ -47,13 +47,18 @@ class Content:
     reference: Floats | None
     links: list[Link]
 
+    def label(self, residue: int) -> str:
+        """A residue's number and letter."""
+        return f"{residue + 1} {self.prediction.sequence[residue]}"
+
     def facts(self) -> dict[str, str]:
         """The headline figures, by label."""
         prediction = self.prediction
         facts = {"Residues": f"{len(prediction.sequence)}"}
-        if runs := prediction.provenance:
-            deepest = max(runs, key=lambda run: run.effective_depth)
-            facts["Model"] = ", ".join(dict.fromkeys(run.model for run in runs))
+        deepest = prediction.deepest_run
+        if deepest:
+            facts["Model"] = ", ".join(dict.fromkeys(run.model for run in prediction.provenance))
+        if deepest and deepest.effective_depth is not None:
             facts["Rows used"] = f"{deepest.rows_kept} of {deepest.rows_read}"
             facts["Effective depth"] = f"{deepest.effective_depth:.1f}"
         if prediction.ss:
@@ -61,7 +66,8 @@ class Content:
         if prediction.contacts:
             facts["Expected top-L precision"] = f"{prediction.contacts.reliability:.0%}"
             facts["Restraints"] = f"{len(self.links)}"
-        if judged := [link.right for link in self.links if link.right is not None]:
+        judged = [link.right for link in self.links if link.right is not None]
+        if judged:
             facts["Right in the reference"] = f"{sum(judged)} of {len(judged)}"
         return facts
 
@@ -74,7 +80,7 @@ def gather(
     host: Host | None = None,
 ) -> Content:
     """Choose the restraints through the hooks, and measure them in the reference's first model."""
-    actual = None if reference is None else _reference_distances(prediction.sequence, reference, chain)
+    actual = None if reference is None else _reference_distances(prediction, reference, chain)
     if prediction.contacts is None:
         return Content(prediction=prediction, distance=None, reference=None, links=[])
     links = []
@@ -83,16 +89,17 @@ def gather(
         measured = None if actual is None or np.isnan(actual[i, j]) else float(actual[i, j])
         links.append(Link(i=i, j=j, upper=each.upper, weight=each.weight, actual=measured))
     distance = None
-    if (dist := prediction.contacts.dist) is not None:
+    dist = prediction.contacts.dist
+    if dist is not None:
         distance = np.append(DISTANCE_CENTRES, FAR)[[(row[:, 1:].cumsum(1) < 0.5).sum(1) for row in dist]]
         np.fill_diagonal(distance, 0)
     return Content(prediction=prediction, distance=distance, reference=actual, links=links)
 
 
-def _reference_distances(sequence: str, path: PathLike, chain: str | None) -> Floats:
-    from rawmsa_plugin.evaluation.scores import true_distances
-    from rawmsa_plugin.structures.files import read_structure
+def _reference_distances(prediction: Prediction, path: PathLike, chain: str | None) -> Floats:
+    from rawmsa_plugin.structures.geometry import true_distances
     from rawmsa_plugin.structures.measuring import backbone_of
+    from rawmsa_plugin.structures.reading import read_structure
 
-    structure = read_structure(path, sequence, chain)
-    return true_distances(backbone_of(structure.models.coord[0], structure.sites, len(sequence)), sequence)
+    structure = read_structure(path, prediction.sequence, chain, prediction.chain_lengths)
+    return true_distances(backbone_of(structure, len(prediction.sequence)), prediction.sequence)

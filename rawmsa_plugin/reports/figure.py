@@ -20,7 +20,8 @@ class PredictionFigure(Figure):
     """A figure that a notebook shows inline, without pyplot."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(buffer := io.BytesIO(), format="png")
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
         return buffer.getvalue()
 
 
@@ -30,7 +31,23 @@ def plot(
     chain: str | None = None,
     selection: Selection | None = None,
 ) -> Figure:
-    """Draw the tracks and the map. With a `reference` structure, restraints are marked right or wrong."""
+    """Draw the tracks and the map. It needs the extra ``plots``.
+
+    Parameters
+    ----------
+    prediction
+        From any providers.
+    reference, chain
+        A structure or a model by which restraints are marked right or wrong, and the query's chain in it.
+    selection
+        Which contacts to mark.
+
+    Examples
+    --------
+    >>> figure = plot(predict("examples/data/csde.a3m", only="ss,rsa"))
+    >>> [axes.get_ylabel() for axes in figure.axes]
+    ['Rows', 'p(state)', 'RSA']
+    """
     content = gather(prediction, reference, chain, selection)
     parts = {"depth": prediction.coverage, "ss": prediction.ss, "rsa": prediction.rsa, "map": prediction.contacts}
     heights = {name: 6.0 if name == "map" else 0.65 for name, part in parts.items() if part is not None}
@@ -41,7 +58,8 @@ def plot(
     if prediction.coverage is not None:
         axes["depth"].stairs(prediction.coverage, edges, fill=True, color=COLOURS["depth"])
         axes["depth"].set(ylabel="Rows")
-    if ss := prediction.ss:
+    ss = prediction.ss
+    if ss:
         for state, name in zip("HEC", ("helix", "strand", "coil"), strict=True):
             height = ss.residue_reliability * [each == state for each in ss.states]
             axes["ss"].stairs(height, edges, fill=True, color=COLOURS[state], label=name)
@@ -76,7 +94,8 @@ def _draw_map(figure: Figure, axes: Axes, content: Content) -> None:
             j + 1, i + 1, size, "none", marker="s", edgecolors="0.55", linewidths=0.3, label="in the reference"
         )
     for right, colour, label in ((None, "E", "restraint"), (True, "right", "right"), (False, "wrong", "wrong")):
-        if places := [(link.j + 1, link.i + 1) for link in content.links if link.right is right]:
+        places = [(link.j + 1, link.i + 1) for link in content.links if link.right is right]
+        if places:
             x, y = np.transpose(places)
             axes.scatter(x, y, s=size, c=COLOURS[colour], linewidths=0, label=f"{label} ({len(places)})")
     if axes.collections:

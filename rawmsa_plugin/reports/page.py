@@ -1,86 +1,47 @@
-"""Self-contained HTML. Users' text goes in only through `escape`, and a policy bars every request."""
+"""Self-contained HTML. The templates escape users' text, and a policy bars every request."""
 
 import base64
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from html import escape
-from pathlib import Path
-from string import Template
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
 import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin.reports.content import COLOURS, FAR, Content
 
-_ASSETS = Path(__file__).parent / "assets"
+SIGNATURE = r"<!DOCTYPE html>\n<html lang=.en.>\n<head>\n.*default-src 'none'; style-src 'unsafe-inline'; script-src"
+"""How every page of ours starts."""
 _STEPS_AN_ANGSTROM = 4
 _UNKNOWN = 255
 _LISTED_RESTRAINTS = 2000
+_templates = Environment(
+    loader=PackageLoader(__package__, "assets"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
 
 
 def prediction_page(content: Content) -> str:
     """Return the page of one prediction."""
     prediction = content.prediction
-    facts = "".join(f"<div><dt>{label}</dt><dd>{escape(value)}</dd></div>" for label, value in content.facts().items())
-    body = [
-        f'<dl class="facts">{facts}</dl>',
-        *(f'<p class="caution">{escape(each)}</p>' for each in prediction.cautions),
-    ]
-    body.append(_asset("tracks.html"))
-    if prediction.contacts:
-        body.append(Template(_asset("map.html")).substitute(restraints=_restraint_table(content)))
-    data = json.dumps(_data(content)).replace("<", "\\u003c")
-    body.append(f'<div id="tip" hidden></div><script type="application/json" id="data">{data}</script>')
-    return _page(prediction.name, body, ["sort.js", "prediction.js"])
+    return _templates.get_template("prediction.html").render(
+        title=prediction.name,
+        prediction=prediction,
+        content=content,
+        most_links=_LISTED_RESTRAINTS,
+        data=_data(content),
+    )
 
 
 def index_page(pages: Mapping[str, tuple[str, Mapping[str, str]]]) -> str:
     """Return a sortable table, given for each page's relative path its label and its facts."""
     columns = list(dict.fromkeys(label for _, facts in pages.values() for label in facts))
-    rows = (
-        [
-            f'<a href="{quote(path, errors="surrogateescape")}">{escape(name)}</a>',
-            *(escape(facts.get(label, "")) for label in columns),
-        ]
-        for path, (name, facts) in pages.items()
-    )
-    return _page(f"{len(pages)} predictions", [_table(["Name", *columns], rows)], ["sort.js"])
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")
-
-
-def _page(title: str, body: Iterable[str], scripts: Iterable[str]) -> str:
-    return Template(_asset("page.html")).substitute(
-        title=escape(title), style=_asset("style.css"), body="\n".join(body), script="\n".join(map(_asset, scripts))
-    )
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th><button>{label}</button></th>" for label in header)
-    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>\n" for row in rows)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"
-
-
-def _restraint_table(content: Content) -> str:
-    if not content.links:
-        return "<p>No contact is likely enough to be chosen.</p>"
-    sequence, rows = content.prediction.sequence, []
-    for link in content.links[:_LISTED_RESTRAINTS]:
-        cells = [escape(f"{k + 1} {sequence[k]}") for k in (link.i, link.j)] + [
-            f"{link.weight:.3f}",
-            f"{link.upper:.1f}",
-        ]
-        if content.reference is not None:
-            verdict = "right" if link.right else "wrong"
-            cells.append("" if link.actual is None else f'<span class="{verdict}">{link.actual:.1f} {verdict}</span>')
-        rows.append(cells)
-    header = ["i", "j", "Probability", "Bound, Å"] + ["Reference, Å"] * (content.reference is not None)
-    rest = f"<p>These are the first {len(rows)} of {len(content.links)}.</p>" * (len(rows) < len(content.links))
-    return _table(header, rows) + rest
+    rows = [(quote(path, errors="surrogateescape"), name, facts) for path, (name, facts) in pages.items()]
+    return _templates.get_template("index.html").render(title=f"{len(pages)} predictions", columns=columns, rows=rows)
 
 
 def _data(content: Content) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rawmsa_hooks import Contacts, DistanceRestraint, Selection
+from rawmsa_hooks.restraints import PREDICTED
 from rawmsa_hooks.scales import CONTACT_BINS, CONTACT_DISTANCE, DISTANCE_EDGES
 from rawmsa_plugin.restraints.selection import contact_atom, select
 
@@ -24,6 +25,7 @@ def distance_restraints(sequence: str, contacts: Contacts, selection: Selection)
             lower=CLOSEST,
             upper=bound,
             weight=weight,
+            source=PREDICTED,
         )
         for first, second, bound, weight in zip(
             i.tolist(), j.tolist(), upper.tolist(), probability.clip(max=1).tolist(), strict=True

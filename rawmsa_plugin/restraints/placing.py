@@ -1,34 +1,52 @@
-"""Fit restraints to a structure that may lack residues or atoms."""
+"""Fit restraints to a structure that may lack residues or atoms, and measure them in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from rawmsa_hooks import Atom, Restraints, Site
+from rawmsa_hooks import Atom, DistanceRestraint, Restraints, Site
+from rawmsa_hooks.scales import Floats
 from rawmsa_plugin.restraints.selection import contact_atom
 
 
 def restrict(restraints: Restraints, sites: Mapping[int, Site]) -> Restraints:
-    """Drop every restraint that names an atom, or spans a peptide bond, which the structure lacks."""
+    """Drop every restraint that names an atom, or spans a peptide bond, which the structure lacks.
+
+    An ambiguous restraint keeps the pairs that are there.
+    """
 
     def has(*atoms: Atom) -> bool:
         return all(atom.residue in sites and atom.name in sites[atom.residue].atoms for atom in atoms)
 
     def bonded(first: Atom, last: Atom) -> bool:
-        return sites[last.residue].position - sites[first.residue].position == last.residue - first.residue
+        follows = sites[last.residue].position - sites[first.residue].position == last.residue - first.residue
+        return follows and (first.residue == last.residue or sites[last.residue].bonded)
 
+    distances = []
+    for each in restraints.distances:
+        pairs = [pair for pair in each.pairs if has(*pair)]
+        if len(pairs) == len(each.pairs):
+            distances.append(each)
+        elif pairs:
+            distances.append(replace(each, first=pairs[0][0], second=pairs[0][1], alternatives=tuple(pairs[1:])))
+    torsions = [each for each in restraints.torsions if has(*each.atoms) and bonded(each.atoms[0], each.atoms[-1])]
     sequence = restraints.sequence
     present = np.array([has(contact_atom(sequence, residue)) for residue in range(len(sequence))])
     potentials = {}
-    for name, each in restraints.potentials.items():
-        kept = present[each.residues].all(1)
-        potentials[name] = replace(each, residues=each.residues[kept], energy=each.energy[kept])
-    return Restraints(
-        sequence=sequence,
-        distances=tuple(each for each in restraints.distances if has(each.first, each.second)),
-        torsions=tuple(
-            each for each in restraints.torsions if has(*each.atoms) and bonded(each.atoms[0], each.atoms[-1])
-        ),
-        potentials=potentials,
+    for name, table in restraints.potentials.items():
+        kept = present[table.residues].all(1)
+        potentials[name] = replace(table, residues=table.residues[kept], energy=table.energy[kept])
+    return replace(restraints, distances=tuple(distances), torsions=tuple(torsions), potentials=potentials)
+
+
+def distances_in(restraints: Sequence[DistanceRestraint], sites: Mapping[int, Site], coordinates: Floats) -> Floats:
+    """Each restraint's distance; for an ambiguous one, that of its closest pair. The structure must have the atoms."""
+    if not restraints:
+        return np.zeros(0)
+    atoms = np.array(
+        [[sites[atom.residue].atoms[atom.name] for atom in pair] for each in restraints for pair in each.pairs]
     )
+    lengths = np.linalg.norm(coordinates[atoms[:, 0]] - coordinates[atoms[:, 1]], axis=1)
+    starts = np.cumsum([0, *(len(each.pairs) for each in restraints[:-1])])
+    return np.minimum.reduceat(lengths, starts)

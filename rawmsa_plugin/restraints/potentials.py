@@ -32,19 +32,19 @@ def _pair_potentials(contacts: Contacts, selection: Selection) -> dict[str, Pote
     if contacts.dist is None:
         return {}
     near = 1 - contacts.dist[..., 0]
-    chosen = (
-        select(contacts, selection)[:2]
-        if selection.is_limited
-        else np.nonzero(np.triu(near >= _NEAR, selection.min_separation))
-    )
-    pairs = np.stack(chosen, 1)
+    if selection.is_limited:
+        chosen = select(contacts, selection)
+    else:
+        chosen = contacts.pairs_where(near >= _NEAR, selection.min_separation)
+    pairs = np.stack([chosen.i, chosen.j], 1)
     bins = contacts.dist[*pairs.T]
     density = (DISTANCE_CENTRES / DISTANCE_CENTRES[-1]) ** _DENSITY_POWER
     energy = _energy(bins[:, 1:]) + np.log(density, dtype=np.float32)
     found = {"dist": Potentials(residues=pairs, grid=DISTANCE_CENTRES, energy=energy - energy[:, -1:])}
     pairs = pairs[near[*pairs.T] >= _ORIENTED]
     for name, low in (("omega", -180), ("theta", -180), ("phi", 0)):
-        if (distribution := getattr(contacts, name)) is not None:
+        distribution = getattr(contacts, name)
+        if distribution is not None:
             sites = pairs if name == "omega" else np.concatenate([pairs, pairs[:, ::-1]])
             energy = _energy(distribution[*sites.T, 1:])
             found[name] = Potentials(residues=sites, grid=np.arange(low + 7.5, 180, 15), energy=energy)

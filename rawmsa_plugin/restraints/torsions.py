@@ -3,7 +3,8 @@
 import numpy as np
 
 from rawmsa_hooks import Atom, SecondaryStructure, TorsionRestraint
-from rawmsa_hooks.scales import TORSION_CENTRES, Floats, likeliest_angle
+from rawmsa_hooks.restraints import PREDICTED
+from rawmsa_hooks.scales import TORSION_CENTRES, Floats, likeliest_angle, wrap_degrees
 
 TORSION_ATOMS = {
     "backbone_phi": ((-1, "C"), (0, "N"), (0, "CA"), (0, "C")),
@@ -11,13 +12,15 @@ TORSION_ATOMS = {
 }
 _TOLERANCES = np.array([15, 20, 25, 30, 35, 40])
 _SURE = 0.9
+_BIN_WIDTH = 10  # degrees
 # For a provider of states alone: the mean and the spread, in degrees, of each torsion in helix, strand and coil.
 _TYPICAL = {"backbone_phi": ((-63, 10), (-115, 22), (-85, 50)), "backbone_psi": ((-41, 12), (135, 20), (110, 90))}
 
 
 def torsion_bins(ss: SecondaryStructure, name: str) -> Floats:
     """The L x 36 distribution of a torsion: the provider's own, or what its three states imply."""
-    if (bins := getattr(ss, f"{name}_bins")) is not None:
+    bins = getattr(ss, f"{name}_bins")
+    if bins is not None:
         return bins
     mean, spread = np.array(_TYPICAL[name]).T[..., None]
     peaks = np.exp((np.cos(np.radians(TORSION_CENTRES - mean)) - 1) / np.radians(spread) ** 2)
@@ -30,10 +33,9 @@ def torsion_restraints(ss: SecondaryStructure) -> tuple[TorsionRestraint, ...]:
     for name, atoms in TORSION_ATOMS.items():
         bins = torsion_bins(ss, name)
         angles = likeliest_angle(bins)
-        away = np.abs((TORSION_CENTRES - angles[:, None] + 180) % 360 - 180)
-        inside = ((_TOLERANCES[:, None, None] - away) / 10 + 0.5).clip(
-            0, 1
-        )  # the share of each bin within the tolerance
+        away = np.abs(wrap_degrees(TORSION_CENTRES - angles[:, None]))
+        slack = _TOLERANCES[:, None, None] - away  # tolerances x L x bins
+        inside = (slack / _BIN_WIDTH + 0.5).clip(0, 1)  # the share of each bin that lies within the tolerance
         mass = (inside * bins).sum(-1)
         for residue in np.flatnonzero(mass[-1] >= _SURE).tolist():
             a, b, c, d = (Atom(residue + shift, atom) for shift, atom in atoms)
@@ -45,6 +47,7 @@ def torsion_restraints(ss: SecondaryStructure) -> tuple[TorsionRestraint, ...]:
                         angle=float(angles[residue]),
                         tolerance=float(_TOLERANCES[tightest]),
                         weight=min(float(mass[tightest, residue]), 1),
+                        source=PREDICTED,
                     )
                 )
     return tuple(sorted(restraints, key=lambda each: -each.weight))

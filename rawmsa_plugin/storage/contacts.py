@@ -9,11 +9,14 @@ import numpy as np
 from rawmsa_hooks import Contacts, InputError, Prediction
 from rawmsa_hooks.scales import CONTACT_DISTANCE, Floats
 from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.streams import open_text, stem
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.msa.reading.text import Text
 
 MAX_LENGTH = 10_000
-_KEYWORD = re.compile(r"(PFRMAT|TARGET|AUTHOR|METHOD|REMARK|RMODE|PARENT|MODEL)\s")
+_LONGEST_WORD = 20
+_KEYWORD = re.compile(r"(PFRMAT|TARGET|AUTHOR|METHOD|REMARK|RMODE|PARENT|MODEL|TER)(\s|$)", re.IGNORECASE)
+_SEQUENCE_REMARK = re.compile(r"REMARK SEQUENCE ([A-Z]+)")
 _Rows = list[tuple[int, Floats]]
 
 
@@ -23,11 +26,12 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
     Scores outside 0 to 1 are no probabilities. They are refused, or if `ranks_suffice`, scaled into that range.
     """
     try:
-        with Path(path).open("rb") as stream:
+        with open_text(path) as stream:
             own_sequence, rows = _parse((number, line.decode()) for number, line in Text(stream).lines())
         if sequence and own_sequence and sequence != own_sequence:
             raise InputError(f"the query and the file's sequence differ {first_difference(sequence, own_sequence)}")
-        if not (sequence := sequence or own_sequence):
+        sequence = sequence or own_sequence
+        if not sequence:
             raise InputError("the file holds no sequence; give it with --query-fasta")
         if len(sequence) > MAX_LENGTH:
             raise InputError(f"the sequence has {len(sequence):,} residues; the limit for contacts is {MAX_LENGTH:,}")
@@ -42,22 +46,30 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Prediction(
-        name=Path(path).stem, sequence=sequence, contacts=Contacts(contact=scores.clip(0).astype(np.float32))
+        name=stem(Path(path)), sequence=sequence, contacts=Contacts(contact=scores.clip(0).astype(np.float32))
     )
 
 
 def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
-    sequence = ""
+    """Return the sequence and the rows of the first model. Words among CASP's header lines are no sequence."""
+    remarked, sequence, in_header = "", "", False
     rows: _Rows = []
-    for number, line in lines:
-        if (line := line.strip()).startswith("REMARK SEQUENCE "):
-            sequence += line.split()[2]
-        if line == "END" or (rows and line.startswith("MODEL")):  # only the first model is read
+    for number, text in lines:
+        line = text.strip()
+        keyword, remark = _KEYWORD.match(line), _SEQUENCE_REMARK.fullmatch(line)
+        if line in ("END", "ENDMDL") or (rows and line.startswith("MODEL")):
             break
-        if not line or line.startswith("#") or _KEYWORD.match(line):
+        if remark:
+            remarked += remark[1]
+        if keyword and keyword[1].upper() == "PFRMAT":
+            in_header = True
+        if keyword and keyword[1].upper() == "MODEL":
+            in_header, sequence = False, sequence if len(sequence) >= _LONGEST_WORD else ""
+        if not line or keyword or line.startswith(("#", ">")):
             continue
         if not rows and line.isascii() and line.isalpha():
-            sequence += line.upper()
+            if line.isupper() or (line.islower() and not in_header):
+                sequence += line.upper()
             continue
         try:
             rows.append((number, np.array(line.split(), float)))
@@ -65,6 +77,7 @@ def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
             raise InputError(f"line {number}: {line[:40]!r} is no row of a CASP RR, PSICOV or CCMpred file") from None
         if not np.isfinite(rows[-1][1]).all():
             raise InputError(f"line {number}: a value is not finite")
+    sequence = sequence or remarked
     if not (rows or sequence):
         raise InputError("the file holds no contacts")
     return sequence, rows

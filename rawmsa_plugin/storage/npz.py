@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Container
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 
 from rawmsa_hooks import InputError, Prediction, Provenance
 from rawmsa_hooks.features import FEATURES
+from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin._util.configs import from_table
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import PathLike
@@ -72,16 +74,25 @@ def load_prediction(path: PathLike) -> Prediction:
     >>> load_prediction("out/peptide.npz").name
     'peptide'
     """
+    return _load(path, ())
+
+
+def load_without_distributions(path: PathLike) -> Prediction:
+    """Load all but the distributions over pairs, which are most of a file."""
+    return _load(path, PAIR_BINS)
+
+
+def _load(path: PathLike, skipped: Container[str]) -> Prediction:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            return _restore(stored)
+            return _restore(stored, skipped)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError) as error:
         raise InputError(f"{path}: not a whole prediction as `rawmsa predict` writes it ({error})") from error
 
 
-def _restore(stored: np.lib.npyio.NpzFile) -> Prediction:
+def _restore(stored: np.lib.npyio.NpzFile, skipped: Container[str]) -> Prediction:
     version = int(stored["format_version"])
     if version > FORMAT_VERSION:
         raise InputError(f"format version {version} needs a newer release; this one reads up to {FORMAT_VERSION}")
@@ -90,7 +101,9 @@ def _restore(stored: np.lib.npyio.NpzFile) -> Prediction:
     features: dict[str, Any] = {}
     for name, runs in provenance.items():
         feature_type = FEATURES[name].type
-        arrays = {key: stored[key] for key in feature_type.specs() if key in stored}
+        arrays: dict[str, Any] = {
+            key: stored[key] for key in feature_type.specs() if key in stored and key not in skipped
+        }
         features[name] = feature_type(provenance=runs, **arrays)
         features[name].validate(len(sequence))
     return Prediction(

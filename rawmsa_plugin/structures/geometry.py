@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+from rawmsa_hooks.scales import Floats
+
 
 def dihedral(a: Tensor, b: Tensor, c: Tensor, d: Tensor) -> Tensor:
     """The torsion about b-c, from -pi to pi."""
@@ -45,3 +47,8 @@ def pair_orientations(backbone: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     n, ca, cb = (atom.unsqueeze(-2) for atom in (backbone[..., 0, :], backbone[..., 1, :], ideal_cb(backbone)))
     other_ca, other_cb = ca.transpose(-2, -3), cb.transpose(-2, -3)
     return dihedral(ca, cb, other_cb, other_ca), dihedral(n, ca, cb, other_cb), bond_angle(ca, cb, other_cb)
+
+
+def true_distances(backbone: Floats, sequence: str) -> Floats:
+    """L x L distances between ideal CBs, with CA for glycine; NaN where a residue is unknown."""
+    return pair_distances(torch.tensor(backbone), torch.tensor([letter == "G" for letter in sequence])).numpy()

@@ -1,33 +1,28 @@
-"""DSSP states and accessible areas of the query's residues, by mdtraj."""
+"""DSSP states and accessible areas of a target's residues, by mdtraj."""
 
-import ctypes
-import os
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
-from pathlib import Path
+from collections.abc import Mapping
 
-import mdtraj
 import numpy as np
-from numpy.typing import NDArray
 
 from rawmsa_hooks import InputError, Site
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin._util.guard import PathLike
-from rawmsa_plugin.datasets.chains import UNKNOWN
+from rawmsa_plugin.structures.files import ANGSTROMS_PER_NM
+from rawmsa_plugin.structures.reading import Structure
 from rawmsa_plugin.structures.sites import NAME_OF
+from rawmsa_plugin.structures.states import UNKNOWN
 
 _BACKBONE = ("N", "CA", "C")
-_LONGEST_PEPTIDE_BOND = 2.5
-_FRAMES_AT_ONCE = 100
+_LONGEST_PEPTIDE_BOND, _CARBONYL_BOND = 2.5, 1.231  # A
+_SPHERE_POINTS = 240
 _OXYGEN_NAMES = {"OC1": "O", "OT1": "O", "O1": "O"}  # force fields' names at the C-terminus
 
 
-def backbone_of(coordinates: Floats, sites: Mapping[int, Site], length: int) -> Floats:
-    """From atoms x 3 coordinates, L x 3 x 3 of N, CA and C; NaN for a residue that lacks any."""
+def backbone_of(structure: Structure, length: int) -> Floats:
+    """L x 3 x 3 coordinates of N, CA and C; NaN for a residue that lacks any."""
     backbone = np.full((length, 3, 3), np.nan, np.float32)
-    for residue, site in sites.items():
+    for residue, site in structure.placed_sites().items():
         if all(name in site.atoms for name in _BACKBONE):
-            backbone[residue] = coordinates[[site.atoms[name] for name in _BACKBONE]]
+            backbone[residue] = structure.coordinates[[site.atoms[name] for name in _BACKBONE]]
     return backbone
 
 
@@ -37,61 +32,48 @@ def has_side_chains(sites: Mapping[int, Site]) -> bool:
     return 2 * sum(any(name[1:2] == "G" for name in site.atoms) for site in large) >= len(large)
 
 
-def measure(frames: Floats, sites: Mapping[int, Site], length: int) -> tuple[NDArray[np.str_], Floats]:
-    """From frames x atoms x 3 coordinates in A, return frames x L DSSP states and areas in A^2 of the chain alone.
+def measure(structure: Structure, length: int) -> tuple[str, Floats]:
+    """Return each residue's DSSP state, and its area in A^2 with only the target's own heavy atoms around it.
 
-    A residue without a backbone has the state `UNKNOWN`. Hydrogens are left out.
+    A residue without a backbone has the state `UNKNOWN`. A missing carbonyl oxygen is rebuilt in its peptide's plane.
     """
-    backbone = backbone_of(frames[0], sites, length)
+    import mdtraj
+
+    backbone, sites = backbone_of(structure, length), structure.placed_sites()
     residues = np.flatnonzero(np.isfinite(backbone[:, 0, 0])).tolist()
-    states, areas = np.full((len(frames), length), UNKNOWN), np.zeros((len(frames), length), np.float32)
+    states, areas = np.full(length, UNKNOWN), np.zeros(length, np.float32)
     if not residues:
-        return states, areas
-    topology, indices = mdtraj.Topology(), []
-    for before, residue in pairwise([-1, *residues]):
-        if before < 0 or np.linalg.norm(backbone[before, 2] - backbone[residue, 0]) > _LONGEST_PEPTIDE_BOND:
-            chain = topology.add_chain()  # so that DSSP sees the break
-        added = topology.add_residue(NAME_OF.get(sites[residue].letter, "UNK"), chain)
-        for name, index in sites[residue].atoms.items():
-            if name[0] in "CNOSP":
-                topology.add_atom(_OXYGEN_NAMES.get(name, name), mdtraj.element.get_by_symbol(name[0]), added)
-                indices.append(index)
-    trajectory = mdtraj.Trajectory(frames[:, indices] / 10, topology)
-    if any(len(np.unique(frame.round(3), axis=0)) < len(frame) for frame in trajectory.xyz):  # mdtraj would abort
-        raise InputError("two atoms lie at the same place")
-    found = mdtraj.compute_dssp(trajectory, simplified=False)
-    states[:, residues] = np.where(np.isin(found, (" ", "NA")), "C", found)
-    areas[:, residues] = [
-        100 * mdtraj.shrake_rupley(frame, n_sphere_points=240, mode="residue")[0] for frame in trajectory
-    ]
-    return states, areas
-
-
-def read_trajectory(path: PathLike, atoms: int) -> Iterator[Floats]:
-    """Yield frames x atoms x 3 coordinates in A from a trajectory in any format of mdtraj's."""
+        return "".join(states), areas
+    bonded_to_next = np.append(
+        np.linalg.norm(backbone[:-1, 2] - backbone[1:, 0], axis=1) < _LONGEST_PEPTIDE_BOND, False
+    )
     topology = mdtraj.Topology()
-    residue = topology.add_residue("UNK", topology.add_chain())
-    for _ in range(atoms):
-        topology.add_atom("X", mdtraj.element.carbon, residue)
-    Path(path).stat()
-    try:
-        parts = mdtraj.iterload(str(path), _FRAMES_AT_ONCE, top=topology)
-        while (part := _quietly_next(parts)) is not None:
-            if part.xyz.shape[1] != atoms:
-                raise ValueError(f"it has {part.xyz.shape[1]} atoms")
-            yield 10 * part.xyz
-    except (ValueError, OSError, RuntimeError) as error:
-        raise InputError(f"{path}: not a trajectory of the topology's {atoms} atoms ({error})") from error
+    points: list[Floats] = []
+    for residue in residues:
+        if not bonded_to_next[residue - 1]:
+            chain = topology.add_chain()  # so that DSSP sees the break
+        atoms = {
+            _OXYGEN_NAMES.get(name, name): structure.coordinates[atom]
+            for name, atom in sites[residue].atoms.items()
+            if name[:1] and name[0] in "CNOSP"
+        }
+        if "O" not in atoms and bonded_to_next[residue]:
+            atoms["O"] = _carbonyl_oxygen(backbone[residue, 1], backbone[residue, 2], backbone[residue + 1, 0])
+        added = topology.add_residue(NAME_OF.get(sites[residue].letter, "UNK"), chain)
+        for name in atoms:
+            topology.add_atom(name, mdtraj.element.get_by_symbol(name[0]), added)
+        points += atoms.values()
+    frame = mdtraj.Trajectory(np.array(points) / ANGSTROMS_PER_NM, topology)
+    if len(np.unique(frame.xyz[0].round(3), axis=0)) < len(points):  # mdtraj would abort
+        raise InputError("two atoms lie at the same place")
+    found = mdtraj.compute_dssp(frame, simplified=False)[0]
+    states[residues] = np.where(np.isin(found, (" ", "NA")), "C", found)
+    areas[residues] = (
+        ANGSTROMS_PER_NM**2 * mdtraj.shrake_rupley(frame, n_sphere_points=_SPHERE_POINTS, mode="residue")[0]
+    )
+    return "".join(states), areas
 
 
-def _quietly_next(parts: Iterator[mdtraj.Trajectory]) -> mdtraj.Trajectory | None:
-    """mdtraj's DCD reader prints from C to standard output, where our table goes; send that to standard error."""
-    output = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        return next(parts, None)
-    finally:
-        if os.name == "posix":
-            ctypes.CDLL(None).fflush(None)
-        os.dup2(output, 1)
-        os.close(output)
+def _carbonyl_oxygen(ca: Floats, c: Floats, next_n: Floats) -> Floats:
+    outward = sum((c - neighbour) / np.linalg.norm(c - neighbour) for neighbour in (ca, next_n))
+    return c + _CARBONYL_BOND * outward / np.linalg.norm(outward)

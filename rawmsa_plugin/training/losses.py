@@ -45,9 +45,10 @@ def residue_labels(batch: Batch) -> dict[str, Tensor]:
         "ss3": batch.ss8.new_tensor([SS3_STATES.index(state) for state in SS3_OF_SS8])[batch.ss8.clamp(min=0)],
         "rsa": torch.bucketize(batch.rsa, batch.rsa.new_tensor(RSA_EDGES)),
         "rsa4": torch.bucketize(batch.rsa, batch.rsa.new_tensor(RSA4_EDGES)),
-        "loose": batch.loose.long(),
+        "loose": batch.added.long(),
     }
     labels = {name: label.where(batch.ss8 != IGNORE, IGNORE) for name, label in classes.items()}
+    labels |= {"disorder": batch.disorder, "topology": batch.topology}
     for name, angle in zip(("backbone_phi", "backbone_psi"), geometry.backbone_torsions(batch.backbone), strict=True):
         labels[name] = _bins(angle, -math.pi, math.pi, TORSION_BINS).where(angle.isfinite(), IGNORE)
     return labels
@@ -81,7 +82,7 @@ def total_loss(logits: Mapping[str, Tensor], labels: Mapping[str, Tensor], conta
     """The weighted sum of the heads' cross-entropies. In CMAP's, a contact counts `contact_weight` times."""
     terms = []
     for head, scores in logits.items():
-        name = head.removeprefix(QUICK).removeprefix(SCOUT)
+        name = head.rpartition(".")[2].removeprefix(QUICK).removeprefix(SCOUT)
         label, log_p = labels[name], scores.float().log_softmax(-1)
         weights = (label != IGNORE) * (1 + (contact_weight - 1) * label if name == "contact" else 1)
         losses = F.nll_loss(log_p.flatten(0, -2), label.flatten(), ignore_index=IGNORE, reduction="none")

@@ -1,18 +1,29 @@
 """A training run's configuration file."""
 
 import tomllib
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
+
 from rawmsa_hooks import InputError
-from rawmsa_plugin._util.configs import from_table, require_positive
+from rawmsa_plugin._util.configs import Amount, Config, Count, Positive, Share, Size, Sizes, from_table
 
 SHIPPED_RECIPES = Path(__file__).parent / "recipes"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sampling:
+class ChainWeights(Config, frozen=True, kw_only=True):
+    """How much more often a chain is drawn, by the rarest thing that it is labelled with."""
+
+    structure: Positive = 1.0
+    disorder: Positive = 1.0
+    long_disorder: Positive = 1.0
+    topology: Positive = 1.0
+    signal_peptide: Positive = 1.0
+    membrane: Positive = 1.0
+
+
+class Sampling(Config, frozen=True, kw_only=True):
     """How batches are drawn.
 
     Attributes
@@ -25,51 +36,49 @@ class Sampling:
         The share of chains that get rows of other families added.
     """
 
-    crops: tuple[int, ...] = (600,)
-    batches: tuple[int, ...] = (1,)
-    max_rows: int = 768
-    subsample: float = 0.0
-    unrelated: float = 0.0
+    crops: Sizes = (600,)
+    batches: Sizes = (1,)
+    max_rows: Size = 768
+    subsample: Share = 0.0
+    unrelated: Share = 0.0
+    weights: ChainWeights = ChainWeights()
 
     def __post_init__(self) -> None:
-        require_positive(self, "crops", "batches", "max_rows")
         if len(self.crops) != len(self.batches) or sorted(self.crops) != list(self.crops):
             raise InputError("crops must rise, and each needs its entry in batches")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Optimization:
+class Optimization(Config, frozen=True, kw_only=True):
     """The optimiser. The rate rises over `warmup` steps, and falls to nothing over the last `decay` of the run."""
 
     method: Literal["muon", "adamw", "rmsprop"] = "muon"
-    rate: float = 2e-3
-    weight_decay: float = 0.0
-    warmup: int = 50
-    decay: float = 0.7
-    contact_weight: float = 1.0
+    rate: Amount = 2e-3
+    weight_decay: Amount = 0.0
+    warmup: Count = 50
+    decay: Amount = 0.7
+    contact_weight: Amount = 1.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Recipe(Config, frozen=True, kw_only=True):
     """A run ends at `steps` or after `seconds`, whichever comes first. `network` may be empty when fine-tuning.
 
     `part` names one part of a trained network to train alone, and to add if it is missing.
     """
 
-    network: dict[str, Any] = field(default_factory=dict)
+    network: dict[str, Any] = msgspec.field(default_factory=dict)
     part: str | None = None
-    sampling: Sampling = field(default_factory=Sampling)
-    optimization: Optimization = field(default_factory=Optimization)
-    seed: int = 0
-    steps: int | None = None
-    seconds: float | None = None
-    validate_every: int = 500
+    sampling: Sampling = Sampling()
+    optimization: Optimization = Optimization()
+    seed: Count = 0
+    steps: Count | None = None
+    seconds: Amount | None = None
+    validate_every: Size = 500
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     compile: bool = False
 
     def __post_init__(self) -> None:
-        if not (self.steps or self.seconds) or self.validate_every < 1:
-            raise InputError("a recipe needs steps or seconds above 0, and validate_every of 1 or more")
+        if not (self.steps or self.seconds):
+            raise InputError("a recipe needs steps or seconds above 0")
 
 
 def read_recipe(name_or_path: str) -> Recipe:

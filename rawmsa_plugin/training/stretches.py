@@ -1,22 +1,24 @@
 """Give a chain the stretches that crystals leave out: tags, signal peptides, linkers and disordered tails and loops."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rawmsa_hooks.alignment import GAP
 from rawmsa_hooks.scales import max_area
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.msa.tokens import BACKGROUND, LETTERS
+from rawmsa_plugin.msa.tokens import BACKGROUND
+from rawmsa_plugin.structures.states import UNKNOWN
+from rawmsa_plugin.training.rows import CODES, Letters
 
-LOOSE = "~"
+ADDED = "~"
 """The state of an added residue, among a chain's DSSP states."""
-Letters = NDArray[np.uint8]
 
 # Typical percentages in disordered regions, in the order of LETTERS.
 _DISORDERED = np.array([8, 5, 4, 6, 0.7, 5.5, 9.5, 8, 2, 3, 6, 7.5, 1.8, 2, 8.5, 11, 5.8, 0.5, 1.5, 4.5])
-_CODES = np.frombuffer(LETTERS.encode(), np.uint8)
+_TAGS, _SIGNAL_PEPTIDES, _REPEATED_LINKERS = 0.25, 0.2, 0.1  # shares of stretches; the rest are disorder
+_N_TERMINAL_TAGS = 0.6
 _AFFINITY = ("HHHHHH", "HHHHHH", "HHHHHHHH", "HHHHHHHHHH", "WSHPQFEK", "DYKDDDDK", "EQKLISEEDL", "YPYDVPDYA")
 _CLEAVAGE = ("", "LVPRGS", "ENLYFQG", "ENLYFQS", "LEVLFQGP", "IEGR", "DDDDK")
 _SPACERS = ("", "G", "GS", "GSS", "SSG", "LE", "AS", "GSH", "AAA", "HM", "GGGGS")
@@ -24,7 +26,7 @@ _LINKERS = ("GGGGS", "GGS", "GSG", "PT", "PA", "GSAGSAAGSGEF", "G")
 
 
 def add_stretches(chain: Chain, room: int, rng: np.random.Generator) -> Chain:
-    """Add up to `room` loose residues, at the ends and sometimes in a loop, to the query and to some of the rows."""
+    """Add up to `room` unstructured residues to the query and some rows, at the ends and sometimes in a loop."""
     loops = [place for place in range(1, len(chain.ss8)) if set(chain.ss8[place - 1 : place + 1]) <= set("TSC")]
     places = [place for place in (len(chain.ss8), 0) if rng.random() < 0.6]
     if loops and rng.random() < 0.2:
@@ -37,43 +39,54 @@ def add_stretches(chain: Chain, room: int, rng: np.random.Generator) -> Chain:
     return chain
 
 
-def uncover_an_end(letters: Letters, rng: np.random.Generator) -> Letters:
-    """Blank one end of most or all hits. It teaches that a stretch without hits may still be ordered.
-
-    Hits often stop in one column, as they do at an added stretch, or that edge alone would tell the two apart.
-    """
-    ragged = rng.choice([0, 0, 0, 1, 3])
-    reach = int(rng.random() ** 1.5 * letters.shape[1] / 3) + rng.integers(-ragged, ragged + 1, (len(letters), 1))
-    blank = (np.arange(letters.shape[1]) < reach) & (rng.random(reach.shape) < rng.uniform(0.8, 1.5))
-    blank[0] = False
-    return np.where(blank[:, :: rng.choice([1, -1])], np.uint8(GAP), letters)
+def add_tag(chain: Chain, room: int, rng: np.random.Generator) -> Chain:
+    """Add a purification tag at one end if it fits, but never before a signal peptide."""
+    at_start = rng.random() < _N_TERMINAL_TAGS and "S" not in chain.topology
+    query = np.frombuffer(_tag(at_start, rng).encode(), np.uint8)
+    if len(query) > room:
+        return chain
+    place = 0 if at_start else chain.alignment.length
+    return _insert(chain, place, _rows(query, False, chain.alignment.letters, place, rng), rng)
 
 
 def _stretch(most: int, first: bool, last: bool, rng: np.random.Generator) -> tuple[Letters, bool]:
     """A stretch of the query, and whether it is natural, so that hits may have their own versions."""
-
-    def pick(options: str | tuple[str, ...], count: int = 1) -> str:
-        return "".join(options[index] for index in rng.integers(len(options), size=count))
-
-    def some(options: str, least: int, limit: int) -> str:
-        return pick(options, int(rng.integers(least, limit)))
-
-    kind, natural = rng.random(), False
-    if kind < 0.25 and (first or last):
-        parts = [pick(_SPACERS), pick(_AFFINITY), pick(_SPACERS), pick(_CLEAVAGE), pick(_SPACERS)]
-        text = "M" + "".join(parts) if first else "".join(parts[:0:-1])
-    elif kind < 0.45 and first:  # a charged start, a hydrophobic core and the A-x-A of the cleavage site
-        text = "M" + some("KKKRRNSTFIL", 1, 7) + some("LLLLLLAAAVVIIFFGSCTM", 8, 16) + some("SSAAGPTLVQ", 2, 6)
-        text, natural = text + pick("AAAVS") + pick("FLQHSYW") + pick("AAAAGS") + some("AEQDSTK", 0, 5), True
-    elif kind > 0.9:
-        text = pick(_LINKERS) * int(rng.integers(2, 8))
+    kind = rng.random()
+    if kind < _TAGS and (first or last):
+        text, natural = _tag(first, rng), False
+    elif kind < _TAGS + _SIGNAL_PEPTIDES and first:
+        text, natural = _signal_peptide(rng), True
+    elif kind > 1 - _REPEATED_LINKERS:
+        text, natural = _pick(_LINKERS, rng) * int(rng.integers(2, 8)), False
     else:
-        ordinary = rng.random() ** 3
-        mean = (1 - ordinary) * _DISORDERED / _DISORDERED.sum() + ordinary * BACKGROUND
-        shares = rng.dirichlet(mean * 10 ** rng.uniform(1, 3))
-        text = "M" * first + rng.choice(_CODES, rng.integers(min(4, most), most + 1), p=shares).tobytes().decode()
-        natural = True
+        text, natural = ("M" if first else "") + _disorder(most, rng), True
     return np.frombuffer(text[:most].encode(), np.uint8), natural
+
+
+def _pick(options: Sequence[str], rng: np.random.Generator, count: int = 1) -> str:
+    return "".join(options[index] for index in rng.integers(len(options), size=count))
+
+
+def _tag(at_start: bool, rng: np.random.Generator) -> str:
+    parts = [_pick(options, rng) for options in (_SPACERS, _AFFINITY, _SPACERS, _CLEAVAGE, _SPACERS)]
+    return "M" + "".join(parts) if at_start else "".join(reversed(parts[1:]))
+
+
+def _signal_peptide(rng: np.random.Generator) -> str:
+    def some(options: str, least: int, limit: int) -> str:
+        return _pick(options, rng, int(rng.integers(least, limit)))
+
+    charged, hydrophobic = some("KKKRRNSTFIL", 1, 7), some("LLLLLLAAAVVIIFFGSCTM", 8, 16)
+    polar = some("SSAAGPTLVQ", 2, 6)
+    cleavage_site = _pick("AAAVS", rng) + _pick("FLQHSYW", rng) + _pick("AAAAGS", rng)
+    return "M" + charged + hydrophobic + polar + cleavage_site + some("AEQDSTK", 0, 5)
+
+
+def _disorder(most: int, rng: np.random.Generator) -> str:
+    ordinary = rng.random() ** 3
+    mean = (1 - ordinary) * _DISORDERED / _DISORDERED.sum() + ordinary * BACKGROUND
+    shares = rng.dirichlet(mean * 10 ** rng.uniform(1, 3))
+    return rng.choice(CODES, rng.integers(min(4, most), most + 1), p=shares).tobytes().decode()
 
 
 def _rows(query: Letters, natural: bool, letters: Letters, place: int, rng: np.random.Generator) -> Letters:
@@ -81,7 +94,7 @@ def _rows(query: Letters, natural: bool, letters: Letters, place: int, rng: np.r
     shape, column = (len(letters), 1), np.arange(len(query))
     likeness = (letters == letters[0]).mean(1, keepdims=True) * rng.uniform(0.3, 1.2)
     changed = rng.choice(
-        np.r_[query, rng.choice(_CODES, 30, p=_DISORDERED / _DISORDERED.sum())], (*shape[:1], len(query))
+        np.r_[query, rng.choice(CODES, 30, p=_DISORDERED / _DISORDERED.sum())], (*shape[:1], len(query))
     )
     rows = np.where(rng.random(changed.shape) < likeness, query, changed)
     share = rng.choice([0, rng.random() ** 2, 1], p=[0.3, 0.55, 0.15]) if natural else rng.choice([0, 0, 0.02])
@@ -97,10 +110,17 @@ def _insert(chain: Chain, place: int, rows: Letters, rng: np.random.Generator) -
     letters, count = chain.alignment.letters, rows.shape[1]
     alignment = replace(chain.alignment, letters=np.hstack([letters[:, :place], rows, letters[:, place:]]))
     areas = rng.uniform(0.5, 0.95, count) * max_area(rows[0].tobytes().decode())
+
+    def with_inserted(states: str, state: str) -> str:
+        return states and states[:place] + state * count + states[place:]
+
+    beside = chain.topology[max(place - 1, 0) :][:1]
     return replace(
         chain,
         alignment=alignment,
-        ss8=chain.ss8[:place] + LOOSE * count + chain.ss8[place:],
+        ss8=with_inserted(chain.ss8, ADDED),
+        disorder=with_inserted(chain.disorder, "1"),
+        topology=with_inserted(chain.topology, beside if beside in ("i", "o") else UNKNOWN),
         asa=np.insert(chain.asa, place, areas),
         backbone=np.insert(chain.backbone, [place] * count, np.nan, 0),
     )

@@ -5,9 +5,9 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import torch
 import torch.distributed as distributed
@@ -15,15 +15,18 @@ from torch import Tensor, nn
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin.datasets.chains import Chain
-from rawmsa_plugin.networks.base import Network
-from rawmsa_plugin.networks.checkpoints import build_network, load_checkpoint, read_description, save_checkpoint
+from rawmsa_plugin.networks.checkpoints import save_checkpoint
 from rawmsa_plugin.networks.locations import RUN_MODEL
-from rawmsa_plugin.training.batches import Batch, Sampler, collate
+from rawmsa_plugin.networks.regions import RegionsNetwork
+from rawmsa_plugin.training.batches import Batch, collate
+from rawmsa_plugin.training.calibrating import calibrate_regions
 from rawmsa_plugin.training.losses import labels_for, total_loss
-from rawmsa_plugin.training.optimizers import build_optimizers
-from rawmsa_plugin.training.progress import STARTING_WEIGHTS, STATE, resume, save_progress, starting_weights
+from rawmsa_plugin.training.progress import save_run
 from rawmsa_plugin.training.recipe import Recipe
+from rawmsa_plugin.training.sampling import Sampler, batches_by_step
+from rawmsa_plugin.training.starting import start_run
 
+_LAST_RATE = 0.01  # as a share of the recipe's
 _SECONDS_BETWEEN_SAVES = 60
 logger = logging.getLogger(__name__)
 
@@ -48,27 +51,11 @@ class Trainer:
             raise InputError(f"training needs chains to train on and to validate on, not {len(train)} and {len(valid)}")
         self.recipe, self.valid, self.folder, self.device = recipe, valid, folder, device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
-        torch.manual_seed(recipe.seed)
-        self.network: Network = load_checkpoint(start_from) if start_from else build_network(recipe.network)
-        origin = read_description(start_from) if start_from else None
-        if origin and (replaced := origin.replaced(starting_weights(folder))):  # the run began under an earlier release
-            origin, self.network = replaced, build_network(replaced.network)
-        config = self.network.config
-        if recipe.part:
-            if not start_from:
-                raise InputError(f"the recipe trains only the part {recipe.part!r}, so it needs --start-from")
-            self.network.train_only(recipe.part)
-        self.fine_tuning = start_from is not None and self.network.config == config  # no part is new
-        self.network.to(device)
-        self.earlier_steps = origin.trained_steps if origin else 0
+        checksum = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
+        self.network, self.optimizers, self.progress, self.fine_tuning = start_run(
+            recipe, checksum, folder, device, start_from
+        )
         self.sampler = Sampler(train, recipe.sampling, self.network, fixed_shapes=recipe.compile)
-        self.optimizers = build_optimizers(self.network, recipe.optimization)
-        identity = {key: value for key, value in asdict(recipe).items() if key not in ("steps", "seconds")}
-        identity["chains"] = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
-        identity[STARTING_WEIGHTS] = origin and origin.sha256
-        if (folder / RUN_MODEL).exists() and not (folder / STATE).exists():
-            raise InputError(f"{folder} holds a model but no run to resume; use another folder")
-        self.progress = resume(folder, identity, self.network, self.optimizers)
         self.forward: nn.Module = self.network
         if distributed.is_initialized():
             self.forward = nn.parallel.DistributedDataParallel(self.network)
@@ -80,11 +67,12 @@ class Trainer:
         """Train until the recipe's bound, and return the path of the best weights."""
         progress, losses = self.progress, []
         began, saved = time.monotonic() - progress.seconds, progress.seconds
-        if not progress.curves and self.fine_tuning:  # fine-tuning must beat the weights that it starts from
+        if self.fine_tuning:  # fine-tuning must beat the weights that it starts from
             self._validate(math.nan)
         done = self._share_done()
+        batches = batches_by_step(self.sampler, self.recipe.seed, self.rank, progress.step, self.device)
         while done < 1:
-            losses.append(self._step(done))
+            losses.append(self._step(*next(batches), done))
             progress.step, progress.seconds = progress.step + 1, time.monotonic() - began
             done = self._share_done()
             if done >= 1 or progress.step % self.recipe.validate_every == 0:
@@ -100,26 +88,27 @@ class Trainer:
         if self.recipe.seconds:
             share = max(share, self.progress.seconds / self.recipe.seconds)
             if distributed.is_initialized():  # the clocks differ, and every process must stop at the same step
-                distributed.broadcast(agreed := torch.tensor(share, device=self.device), 0)
+                agreed = torch.tensor(share, device=self.device)
+                distributed.broadcast(agreed, 0)
                 share = agreed.item()
         return share
 
-    def _loss(self, forward: nn.Module, batch: Batch) -> Tensor:
+    def _logits(self, forward: nn.Module, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """The logits of a batch, and its labels."""
         batch = batch.to(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed):
             logits = forward(batch.tokens)
-        return total_loss(logits, labels_for(batch, logits), self.recipe.optimization.contact_weight)
+        return logits, labels_for(batch, logits)
 
-    def _step(self, done: float) -> Tensor:
+    def _step(self, batch: Batch, dropout_seed: int, done: float) -> Tensor:
         settings, step = self.recipe.optimization, self.progress.step
-        rng = np.random.default_rng([self.recipe.seed, step, self.rank])
-        torch.manual_seed(rng.integers(2**63))
+        torch.manual_seed(dropout_seed)
         self.network.train()
         self.network.zero_grad()
-        loss = self._loss(self.forward, self.sampler.draw(rng))
+        loss = total_loss(*self._logits(self.forward, batch), settings.contact_weight)
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        falling = 0.01 + (1 - done) / settings.decay if settings.decay else 1
+        falling = _LAST_RATE + (1 - done) / settings.decay if settings.decay else 1
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = settings.rate * min(1, (step + 1) / (settings.warmup + 1), falling)
@@ -131,11 +120,15 @@ class Trainer:
         if self.rank != 0:
             return
         self.network.eval()
-        losses = []
+        losses, outcomes = [], []
+        calibrates = isinstance(self.network, RegionsNetwork)
         with torch.compiler.set_stance("force_eager"):
             for chain in self.valid:
                 batch = collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])])
-                losses.append(self._loss(self.network, batch).item())
+                logits, labels = self._logits(self.network, batch)
+                losses.append(total_loss(logits, labels, self.recipe.optimization.contact_weight).item())
+                if calibrates:
+                    outcomes.append((logits, labels))
         progress, loss = self.progress, float(np.mean(losses))
         best = min((row["valid_loss"] for row in progress.curves), default=math.inf)
         row = {"step": progress.step, "seconds": progress.seconds, "train_loss": train_loss, "valid_loss": loss}
@@ -143,8 +136,14 @@ class Trainer:
         if loss < best:
             if not progress.curves:  # a model is never on disk without a state beside it
                 self._save(loss)
-            notes = {"recipe": asdict(self.recipe), "training_chains": len(self.sampler.chains), "valid_loss": loss}
-            save_checkpoint(self.network, self.folder / RUN_MODEL, self.earlier_steps + progress.step, notes)
+            if calibrates:
+                self.network.config = calibrate_regions(self.network.config, outcomes)
+            notes = {
+                "recipe": msgspec.to_builtins(self.recipe),
+                "training_chains": len(self.sampler.chains),
+                "valid_loss": loss,
+            }
+            save_checkpoint(self.network, self.folder / RUN_MODEL, progress.earlier_steps + progress.step, notes)
         progress.curves.append(row)
         self._save(loss)
 
@@ -152,4 +151,4 @@ class Trainer:
         if not math.isfinite(latest_loss):
             raise InputError(f"the loss is not finite at step {self.progress.step}; lower optimization.rate")
         if self.rank == 0:
-            save_progress(self.folder, self.progress, self.network, self.optimizers)
+            save_run(self.folder, self.progress, self.network, self.optimizers)

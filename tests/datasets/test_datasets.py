@@ -15,8 +15,8 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin.datasets.labelling import label_chain
 from rawmsa_plugin.datasets.parquet import read_chains, write_chains
 from rawmsa_plugin.datasets.relatives import read_superfamilies, sequence_clusters
-from rawmsa_plugin.datasets.splitting import deal, fold_shares
-from rawmsa_plugin.evaluation.scores import three_states
+from rawmsa_plugin.datasets.splitting import assign_splits, fold_shares
+from rawmsa_plugin.structures.states import three_states
 
 
 def test_round_trip(chain, tmp_path):
@@ -56,7 +56,7 @@ def test_labels_land_in_place_despite_gaps_alternate_locations_and_models(chain,
         twice = [f"{line[:16]}A{line[17:]}", f"{line[:16]}B{line[17:30]} 999.000{line[38:]}"]
         lines += twice if line[12:16] == " CB " else [line]
     (tmp_path / "x.pdb").write_text("\n".join(lines))
-    found = label_chain("x", example.a3m, tmp_path / "x.pdb", None, 10)
+    found = label_chain("x", chain.alignment, tmp_path / "x.pdb")
     assert found.observed.sum() == chain.observed.sum() - 6
     np.testing.assert_array_equal(found.backbone[found.observed], chain.backbone[found.observed])
     assert found.ss8[85:] == chain.ss8[85:]
@@ -66,7 +66,7 @@ def test_labels_land_in_place_despite_gaps_alternate_locations_and_models(chain,
 @given(st.lists(st.tuples(st.integers(0, 30), st.lists(st.integers(0, 30), max_size=2)), min_size=1, max_size=40))
 def test_no_superfamily_or_cluster_is_divided(links):
     chains = [SimpleNamespace(cluster=str(cluster), superfamilies=tuple(map(str, names))) for cluster, names in links]
-    parts = deal(chains, fold_shares(5))
+    parts = assign_splits(chains, fold_shares(5))
     for a, part_a in zip(chains, parts, strict=True):
         for b, part_b in zip(chains, parts, strict=True):
             assert part_a == part_b or not (a.cluster == b.cluster or set(a.superfamilies) & set(b.superfamilies))
@@ -74,7 +74,11 @@ def test_no_superfamily_or_cluster_is_divided(links):
 
 def test_shares_are_met():
     chains = [SimpleNamespace(cluster=str(number), superfamilies=()) for number in range(100)]
-    assert Counter(deal(chains, {"train": 0.8, "valid": 0.1, "test": 0.1})) == {"train": 80, "valid": 10, "test": 10}
+    assert Counter(assign_splits(chains, {"train": 0.8, "valid": 0.1, "test": 0.1})) == {
+        "train": 80,
+        "valid": 10,
+        "test": 10,
+    }
 
 
 def test_homologues_share_a_cluster(alignment):

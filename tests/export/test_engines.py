@@ -12,7 +12,7 @@ from openmm import app, unit
 from rawmsa_hooks import Host, Selection
 from rawmsa_plugin import write
 from rawmsa_plugin.export.openmm import distance_force, torsion_force
-from rawmsa_plugin.structures.files import read_structure
+from rawmsa_plugin.structures.reading import read_structure
 
 LOOSE = Selection(min_probability=0.1)  # so that many are violated, some by far
 
@@ -32,9 +32,7 @@ def intended(prediction, path, linear_after=2.0):
     structure, total, worst = read_structure(path, prediction.sequence), 0, 0
     for each in Host().restraints(prediction, LOOSE).distances:
         if each.first.residue in structure.sites:
-            a, b = (
-                structure.models.coord[0, structure.sites[x.residue].atoms[x.name]] for x in (each.first, each.second)
-            )
+            a, b = (structure.coordinates[structure.sites[x.residue].atoms[x.name]] for x in (each.first, each.second))
             distance = np.linalg.norm(a - b)
             violation = max(each.lower - distance, distance - each.upper, 0)
             total += 4.184 * each.weight * (violation**2 - max(violation - linear_after, 0) ** 2)

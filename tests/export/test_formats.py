@@ -10,7 +10,7 @@ from biotite.structure.io import load_structure, save_structure
 
 from rawmsa_hooks import Accessibility, Contacts, Host, InputError, Prediction, SecondaryStructure, Selection
 from rawmsa_plugin import read_alignment, write
-from rawmsa_plugin.structures.files import read_structure
+from rawmsa_plugin.structures.reading import read_structure
 
 contact = np.zeros((8, 8))
 contact[0, 7] = contact[7, 0] = 0.81

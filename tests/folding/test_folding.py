@@ -8,10 +8,9 @@ from biotite.structure.io import load_structure
 from scipy.spatial.distance import pdist, squareform
 
 from rawmsa_hooks import Contacts, Prediction, SecondaryStructure
-from rawmsa_plugin.evaluation.scores import true_distances
 from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.folding.model import fold, write_model
-from rawmsa_plugin.structures.geometry import backbone_torsions
+from rawmsa_plugin.structures.geometry import backbone_torsions, true_distances
 
 
 @pytest.fixture(scope="module")

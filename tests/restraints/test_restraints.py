@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from rawmsa_hooks import Contacts, Host, InputError, SecondaryStructure, Selection
-from rawmsa_plugin.evaluation.scores import true_distances
-from rawmsa_plugin.structures.geometry import backbone_torsions
+from rawmsa_plugin.structures.geometry import backbone_torsions, true_distances
 
 
 def pairs(restraints):

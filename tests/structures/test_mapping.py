@@ -6,8 +6,8 @@ import pytest
 from biotite.structure.io import load_structure, save_structure
 
 from rawmsa_hooks import InputError, Site
-from rawmsa_plugin.structures.files import read_structure
 from rawmsa_plugin.structures.mapping import map_query
+from rawmsa_plugin.structures.reading import read_structure
 
 QUERY = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQ"
 
@@ -81,7 +81,7 @@ def test_insertion_codes_selenomethionine_and_other_chains(example, alignment, t
     assert [site.insertion for site in found.sites.values()].count("A") == 1
     for residue, site in expected.sites.items():
         np.testing.assert_array_equal(
-            found.models.coord[0, found.sites[residue].atoms["CA"]], expected.models.coord[0, site.atoms["CA"]]
+            found.coordinates[found.sites[residue].atoms["CA"]], expected.coordinates[site.atoms["CA"]]
         )
 
 

@@ -1,13 +1,16 @@
 """Read alignments as the field's programs and their users really write them."""
 
-from rawmsa_plugin.msa.reading.reader import (
-    FORMATS,
-    SUFFIXES,
-    Source,
-    is_list_of_sources,
-    read_alignment,
-    read_alignments,
-    read_sequence,
-)
+from rawmsa_plugin.msa.reading.reader import FORMATS, read_alignment, read_alignments, read_sequence, read_target
+from rawmsa_plugin.msa.reading.sources import STANDARD_INPUT, SUFFIXES, Source, is_list_of_sources
 
-__all__ = ["FORMATS", "SUFFIXES", "Source", "is_list_of_sources", "read_alignment", "read_alignments", "read_sequence"]
+__all__ = [
+    "FORMATS",
+    "STANDARD_INPUT",
+    "SUFFIXES",
+    "Source",
+    "is_list_of_sources",
+    "read_alignment",
+    "read_alignments",
+    "read_sequence",
+    "read_target",
+]

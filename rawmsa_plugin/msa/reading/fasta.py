@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.msa.reading.letters import quoted, residues_of
+from rawmsa_plugin.msa.reading.letters import name_of, quoted, residues_of
 from rawmsa_plugin.msa.reading.query import Wanted
 from rawmsa_plugin.msa.reading.records import Gatherer, Records
 from rawmsa_plugin.msa.reading.table import Table
 from rawmsa_plugin.msa.reading.text import Piece, Text
 
+_LEADING_ROWS = 8
 _COMMENTS_AND_INDENTS = re.compile(rb"(?m)^[ \t]*(?:[#;].*|(?=>))")
 
 
@@ -32,7 +33,8 @@ def read_fasta(text: Text, wanted: Wanted, insertions: bool | None) -> Table:
         gatherer.add(records)
     if not gatherer.sample.count:
         raise InputError("there is no sequence, only comments or annotation rows")
-    if (best := _better(best, gatherer.table())) is None:
+    best = _better(best, gatherer.table())
+    if best is None:
         raise wanted.not_found(*gatherer.first)
     return best
 
@@ -46,9 +48,11 @@ def _stretches(text: Text, wanted: Wanted) -> Iterator[tuple[bool, Records]]:
     """Yield runs of rows, and for each whether it is the first of the file or the first after a NUL."""
     fresh = True
     for line, data in text.pieces(b"\n>"):
-        for index, part in enumerate(parts := data.split(b"\0") if b"\0" in data else [data]):
+        parts = data.split(b"\0") if b"\0" in data else [data]
+        for index, part in enumerate(parts):
             fresh |= index > 0
-            if (records := _split(Piece(line, part), fresh, wanted)).rows:
+            records = _split(Piece(line, part), fresh, wanted)
+            if records.rows:
                 yield fresh, records
                 fresh = False
             if len(parts) > 1:
@@ -60,24 +64,28 @@ def _split(piece: Piece, at_start: bool, wanted: Wanted) -> Records:
     data = piece.data
     if not data.startswith(b">") or (b"#" in data and b"\n#" in data):  # the first search is far quicker
         data = _COMMENTS_AND_INDENTS.sub(b"", data)
-    codes = np.frombuffer(data := data + b"\n", np.uint8)
+    data += b"\n"
+    codes = np.frombuffer(data, np.uint8)
     line_starts = np.r_[0, np.flatnonzero(codes == ord("\n")) + 1]
-    headers = np.flatnonzero(codes[line_starts[:-1]] == ord(">"))  # as numbers of lines, from 0
-    bounds = np.r_[line_starts[headers], len(data)].tolist()
-    if (before := data[: bounds[0]]).strip():
+    title_lines = np.flatnonzero(codes[line_starts[:-1]] == ord(">"))  # as numbers of lines, from 0
+    title_starts, row_starts = line_starts[title_lines].tolist(), line_starts[title_lines + 1].tolist()
+    bounds = [*title_starts, len(data)]
+    before = data[: bounds[0]]
+    if before.strip():
         line = piece.line + before.count(b"\n", 0, len(before) - len(before.lstrip()))
         raise InputError(f"line {line}: {quoted(before.strip().splitlines()[0])} comes before any '>' line")
-    rows = [data[start:stop] for start, stop in zip(line_starts[headers + 1].tolist(), bounds[1:], strict=True)]
+    rows = [data[start:stop] for start, stop in zip(row_starts, bounds[1:], strict=True)]
 
-    def name(place: int) -> bytes:
-        start, stop = line_starts[headers[place] : headers[place] + 2]
-        return b"".join(data[start + 1 : stop].split(maxsplit=1)[:1]) or b"query"
+    def title(place: int) -> bytes:
+        return data[title_starts[place] + 1 : row_starts[place]].strip()
 
     if at_start and len(rows) > 1:
-        suspects = (
-            place for place, start in enumerate(bounds[:-1]) if place < 8 or data[start + 3 : start + 4] == b"_"
-        )
-        for place in reversed([place for place in suspects if wanted.skips(name(place), rows[place])]):
-            headers = np.delete(headers, place)
-            del rows[place]
-    return Records(rows, name, lambda place: piece.line + int(headers[place]) + bool(rows[place].strip()))
+        leading = range(min(len(rows), _LEADING_ROWS))
+        subjects = frozenset([name_of(piece.data.lstrip()[1:200]), *(name_of(title(place)) for place in leading)])
+        suspects = [
+            place for place, start in enumerate(title_starts) if place in leading or data[start + 3 : start + 4] == b"_"
+        ]
+        for place in reversed([place for place in suspects if wanted.skips(title(place), rows[place], subjects)]):
+            title_lines = np.delete(title_lines, place)
+            del rows[place], title_starts[place], row_starts[place]
+    return Records(rows, title, lambda place: piece.line + int(title_lines[place]) + bool(rows[place].strip()))

@@ -1,6 +1,5 @@
 """What each character of a row means."""
 
-import re
 import string
 
 from rawmsa_hooks import InputError
@@ -10,8 +9,6 @@ BLANKS = b" \t\n\v\f\0\x1a"
 INSERTIONS = string.ascii_lowercase.encode() + b"."
 _MEANING = {letter: letter.upper() for letter in string.ascii_letters} | dict.fromkeys("-.~*", "-") | {"?": "X"}
 TABLE = bytes(ord(_MEANING.get(chr(code), INVALID.decode())) for code in range(256))
-_ANNOTATION_NAME = re.compile(rb"(ss|sa|aa)_(pred|conf|dssp|cons)|(.*_)?[Cc]onsensus")
-_ANNOTATION_ROW = re.compile(rb"[-.~\sA-ILST0-9]*")
 
 
 def columns_of(row: bytes) -> bytes:
@@ -24,9 +21,9 @@ def residues_of(row: bytes) -> bytes:
     return columns_of(row).replace(b"-", b"")
 
 
-def is_annotation(name: bytes, row: bytes) -> bool:
-    """Whether this is one of HH-suite's rows of secondary structure, accessibility or consensus, and no sequence."""
-    return bool(_ANNOTATION_NAME.fullmatch(name) or (name[:3] in (b"ss_", b"sa_") and _ANNOTATION_ROW.fullmatch(row)))
+def name_of(title: bytes) -> bytes:
+    """A title's first word."""
+    return b"".join(title.split(maxsplit=1)[:1]) or b"query"
 
 
 def quoted(name: bytes) -> str:

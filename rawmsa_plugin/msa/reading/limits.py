@@ -8,4 +8,5 @@ MAX_RECORD_BYTES = 4 << 20
 """Of one row, with its gaps and insertions."""
 KEPT_ROWS = 1 << 17
 KEPT_CELLS = 1 << 27
-"""Past either, every second row is kept, then every fourth, and so on."""
+KEPT_TEXT_BYTES = 1 << 29
+"""Past any of these three, every second row is kept, then every fourth, and so on."""

@@ -16,7 +16,8 @@ def read_psicov(text: Text, wanted: Wanted) -> Table:
         if records.rows and not gatherer.sample.count:
             _check_start(records, wanted)
         gatherer.add(records)
-    if (table := gatherer.table()) is None:
+    table = gatherer.table()
+    if table is None:
         raise wanted.not_found(*gatherer.first)
     return table
 

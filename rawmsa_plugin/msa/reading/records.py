@@ -7,20 +7,36 @@ from typing import NamedTuple
 import numpy as np
 
 from rawmsa_hooks import InputError
-from rawmsa_plugin.msa.reading.letters import BLANKS, INSERTIONS, INVALID, TABLE, columns_of, quoted, refuse_invalid
-from rawmsa_plugin.msa.reading.query import Wanted, check_query
+from rawmsa_plugin._util.streams import naming
+from rawmsa_plugin.msa.reading.insertions import as_a3m
+from rawmsa_plugin.msa.reading.letters import (
+    BLANKS,
+    INSERTIONS,
+    INVALID,
+    TABLE,
+    columns_of,
+    name_of,
+    quoted,
+    refuse_invalid,
+)
+from rawmsa_plugin.msa.reading.query import Candidate, Wanted, check_query
 from rawmsa_plugin.msa.reading.table import Sample, Table
 
 _SEPARATOR = b"\r"  # never in the text, whose line ends are already LF
+_MOST_CANDIDATES = 100
 _TABLE = TABLE[: _SEPARATOR[0]] + _SEPARATOR + TABLE[_SEPARATOR[0] + 1 :]
 
 
 class Records(NamedTuple):
-    """Rows as written. Names and line numbers are worked out only when they are needed."""
+    """Rows as written. Titles and line numbers are worked out only when they are needed."""
 
     rows: Sequence[bytes]
-    name: Callable[[int], bytes]
+    title: Callable[[int], bytes]
     line: Callable[[int], int]
+
+    def name(self, place: int) -> bytes:
+        """The first word of a row's title."""
+        return name_of(self.title(place))
 
 
 def _columns(rows: Sequence[bytes], insertions: bool) -> bytes:
@@ -43,42 +59,72 @@ def _is_even(rows: Sequence[bytes], insertions: bool) -> bool:
     return len(set(map(len, _columns(rows, insertions).split(_SEPARATOR)))) == 1
 
 
+def _without_stops(rows: Sequence[bytes]) -> list[bytes]:
+    return [row.rstrip(BLANKS).removesuffix(b"*") for row in rows]
+
+
+def _stops_are_extra(rows: Sequence[bytes]) -> bool:
+    """Whether a '*' at the end of a row follows the columns, as in a translated query. Aligners make it a column."""
+    if not any(b"*" in row for row in rows):
+        return False
+    return not (_is_even(rows, insertions=True) or _is_even(rows, insertions=False))
+
+
 class Gatherer:
     """Checks rows as they come, looks for the query, and keeps a bounded sample."""
 
     def __init__(self, wanted: Wanted, insertions: bool | None) -> None:
         self.wanted, self.insertions, self.sample = wanted, insertions, Sample()
         self.first: tuple[bytes, bytes] = b"", b""
-        self.query: tuple[int, bytes, bytes] | None = None
+        self.candidates: list[Candidate] = []
+        self.drops_stops = False
 
     def add(self, records: Records) -> None:
         """Take the next rows."""
         if not records.rows:
             return
         if self.sample.count == 0:
-            self.first = records.name(0), records.rows[0]
+            self.first = records.title(0), records.rows[0]
+            self.drops_stops = _stops_are_extra(records.rows)
+        if self.drops_stops:
+            records = records._replace(rows=_without_stops(records.rows))
         if self.insertions is None:
             self.insertions = _has_insertions(records.rows)
         columns = _columns(records.rows, self.insertions)
         if INVALID in columns:
             place = columns.count(_SEPARATOR, 0, columns.index(INVALID))
             refuse_invalid(records.rows[place], records.line(place), records.name(place))
-        if self.query is None:
-            self._look_for_query(records)
+        self._look_for_query(records)
         width = len(self.sample.rows[0] if self.sample.rows else columns.partition(_SEPARATOR)[0])
         joints = len(records.rows) - 1
         if len(columns) != joints * (width + 1) + width or columns[width :: width + 1] != _SEPARATOR * joints:
+            if self.candidates:  # words in the query would be the cause
+                self._checked(self.candidates[0])
             raise self._ragged(records, [len(row) for row in columns.split(_SEPARATOR)], width)
-        self.sample.extend(columns, width)
+        self.sample.extend(columns, width, lambda place: (records.title(place), records.rows[place]))
 
     def _look_for_query(self, records: Records) -> None:
-        names = [records.name(place) for place in range(len(records.rows))] if self.wanted.name else []
-        if (place := self.wanted.find(names, records.rows)) is not None:
-            self.query = self.sample.count + place, records.name(place), records.rows[place]
-            try:
-                check_query(*self.query[1:])
-            except InputError as error:
-                raise InputError(f"line {records.line(place)}: {error}") from None
+        wanted, everything = self.wanted, range(len(records.rows))
+        if wanted.title is not None:
+            places = [place for place in everything if wanted.fit(records.title(place))]
+        elif self.candidates:
+            return
+        elif wanted.sequence is not None:
+            places = [place for place in everything if wanted.has_sequence(records.rows[place])][:1]
+        else:
+            places = [0]
+        for place in places:
+            if len(self.candidates) < _MOST_CANDIDATES or wanted.title == records.title(place):
+                found = Candidate(
+                    self.sample.count + place, records.title(place), records.rows[place], records.line(place)
+                )
+                self.candidates.append(found if wanted else self._checked(found))
+
+    @staticmethod
+    def _checked(query: Candidate) -> Candidate:
+        with naming(f"line {query.line}"):
+            check_query(name_of(query.title), query.row)
+        return query
 
     def _ragged(self, records: Records, widths: list[int], width: int) -> InputError:
         place = next(place for place, found in enumerate(widths) if found != width)
@@ -91,14 +137,23 @@ class Gatherer:
 
     def table(self) -> Table | None:
         """The result, or None if the query was not among the rows."""
-        if self.query is None:
+        if not self.candidates:
             return None
-        place, name, row = self.query
-        rows, row = self.sample.matrix(), row.translate(None, BLANKS)
+        query = self._checked(self.wanted.choose(self.candidates))
+        rows, row = self.sample.matrix(), query.row.translate(None, BLANKS)
         if self.insertions and re.search(b"[a-z.]", row):  # the query's insertions are real; no row is aligned to them
             row = row.replace(b".", b"")
             spread = np.full((len(rows), len(row)), ord("-"), np.uint8)
             spread[:, ~np.isin(np.frombuffer(row, np.uint8), list(INSERTIONS))] = rows
             rows = spread
-        stride, count = self.sample.stride, self.sample.count
-        return Table(name=name, query=columns_of(row), query_row=place, rows=rows, stride=stride, count=count)
+        frame = row.replace(b"-", b"X") if self.wanted.all_columns else row
+        return Table(
+            title=query.title,
+            query=columns_of(row),
+            query_row=query.place,
+            rows=rows,
+            titles=[title for title, _ in self.sample.records],
+            a3m_rows=as_a3m([written for _, written in self.sample.records], frame, bool(self.insertions)),
+            stride=self.sample.stride,
+            count=self.sample.count,
+        )

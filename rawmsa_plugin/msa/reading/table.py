@@ -1,5 +1,6 @@
 """What every parser produces: the query, and a sample of rows that is bounded in size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,17 @@ from rawmsa_plugin.msa.reading import limits
 
 @dataclass(kw_only=True)
 class Table:
-    """Rows 0, `stride`, 2 `stride`, ... of a file's `count`, as ASCII codes under a query that may have gaps."""
+    """Rows 0, `stride`, 2 `stride`, ... of a file's `count`, as ASCII codes under a query that may have gaps.
 
-    name: bytes
+    `titles` and `a3m_rows` belong to the same rows, and `title` to the query.
+    """
+
+    title: bytes
     query: bytes
     query_row: int
     rows: NDArray[np.uint8]
+    titles: list[bytes]
+    a3m_rows: list[bytes]
     stride: int
     count: int
 
@@ -30,16 +36,28 @@ class Sample:
 
     def __init__(self, stride: int = 1) -> None:
         self.rows: list[bytes] = []
-        self.stride, self.count = stride, 0
+        self.records: list[tuple[bytes, bytes]] = []
+        """The title of each row, and the row as the file has it."""
+        self.stride, self.count, self._record_bytes = stride, 0, 0
 
-    def extend(self, packed: bytes, width: int) -> None:
-        """Offer the next rows, given end to end with one byte between each two."""
+    def extend(self, packed: bytes, width: int, record: Callable[[int], tuple[bytes, bytes]] | None = None) -> None:
+        """Offer the next rows, given end to end with one byte between each two. `record` gives the one at a place."""
         starts = range(0, len(packed) + 1, width + 1)
-        self.rows += [packed[start : start + width] for start in starts[-self.count % self.stride :: self.stride]]
+        taken = slice(-self.count % self.stride, None, self.stride)
+        self.rows += [packed[start : start + width] for start in starts[taken]]
+        if record:
+            records = [record(place) for place in range(len(starts))[taken]]
+            self.records += records
+            self._record_bytes += _size(records)
         self.count += len(starts)
-        while self.rows and too_many(len(self.rows), len(self.rows[0])):
-            self.rows, self.stride = self.rows[::2], 2 * self.stride
+        while too_many(len(self.rows), width) or self._record_bytes > limits.KEPT_TEXT_BYTES:
+            self.rows, self.records, self.stride = self.rows[::2], self.records[::2], 2 * self.stride
+            self._record_bytes = _size(self.records)
 
     def matrix(self) -> NDArray[np.uint8]:
         """The kept rows as one array."""
         return np.frombuffer(b"".join(self.rows), np.uint8).reshape(len(self.rows), -1)
+
+
+def _size(records: list[tuple[bytes, bytes]]) -> int:
+    return sum(len(title) + len(row) for title, row in records)

@@ -1,10 +1,7 @@
 """Stream a file as numbered pieces of text."""
 
-import gzip
-import io
-import json
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -23,13 +20,10 @@ class Piece(NamedTuple):
 
 
 class Text:
-    """A plain or gzipped stream. `head` is its beginning, from which the format is told."""
+    """An open file, read in pieces. `head` is its beginning, from which the format is told."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        buffered: Any = io.BufferedReader(stream)
-        if buffered.peek(2).startswith(b"\x1f\x8b"):
-            buffered = gzip.GzipFile(fileobj=buffered)
-        self._text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), "replace")
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
         self.head = self._read()
 
     def _read(self) -> bytes:

@@ -7,7 +7,7 @@ import msgspec
 from rawmsa_plugin._util.configs import Config, Count, Positive, Share, Size
 
 
-class Calibration(Config, kw_only=True):
+class Calibration(Config, frozen=True, kw_only=True):
     """What makes predicted probabilities come true as often as they say.
 
     A head's logits are divided by its temperature. From one sequence alone, each long-range pair's probabilities shrink
@@ -24,7 +24,7 @@ class Calibration(Config, kw_only=True):
     quick_scout: Share = 0.6
 
 
-class JointConfig(Config, kw_only=True):
+class JointConfig(Config, frozen=True, kw_only=True):
     """Widths of the residue features, the pair features and the triangle update, and the numbers of blocks."""
 
     single: Annotated[int, msgspec.Meta(ge=8, multiple_of=8)] = 256

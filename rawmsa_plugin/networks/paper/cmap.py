@@ -11,7 +11,7 @@ from rawmsa_plugin.networks.layers import one_hot
 from rawmsa_plugin.networks.paper.columns import ColumnStages
 
 
-class CmapConfig(Config, kw_only=True):
+class CmapConfig(Config, frozen=True, kw_only=True):
     """The defaults are within the paper's ranges.
 
     Two settings go beyond the paper. `dilations` are dealt in turn to the square convolutions. A `correlation` above 0

@@ -16,7 +16,7 @@ from rawmsa_plugin.networks.paper.columns import ColumnStages
 COLUMNS_AT_ONCE = 1024
 
 
-class SsRsaConfig(Config, kw_only=True):
+class SsRsaConfig(Config, frozen=True, kw_only=True):
     """The defaults are the paper's. With `window` 0 the LSTMs read the whole chain once, not a window a residue."""
 
     heads: Annotated[tuple[Literal["ss3", "rsa4"], ...], msgspec.Meta(min_length=1)] = ("ss3",)

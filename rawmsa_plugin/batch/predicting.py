@@ -1,0 +1,153 @@
+"""Predict for any number of inputs: check the task, name the jobs, run them, and report each."""
+
+import hashlib
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rawmsa_hooks import InputError
+from rawmsa_plugin._util.devices import choose_device
+from rawmsa_plugin._util.files import remove_abandoned
+from rawmsa_plugin._util.guard import is_protected, protecting
+from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin.batch.cluster import run_on_cluster
+from rawmsa_plugin.batch.inputs import expand
+from rawmsa_plugin.batch.jobs import Job, make_jobs
+from rawmsa_plugin.batch.ledger import claim_names
+from rawmsa_plugin.batch.local import Finished, run_locally
+from rawmsa_plugin.batch.outcomes import RESULTS, Outcome, record_results, require_own_results, tally
+from rawmsa_plugin.batch.receipts import files_written
+from rawmsa_plugin.batch.reporter import Reporter, progress, say
+from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.export.writer import check_needs, find_formats
+from rawmsa_plugin.msa.reading import STANDARD_INPUT
+from rawmsa_plugin.networks.locations import SHIPPED
+from rawmsa_plugin.predicting.plan import model_files
+from rawmsa_plugin.predicting.predictor import Predictor
+
+_DEFAULT_FORMAT_OF = {"ss": "ss2", "rsa": "solv", "contacts": "rr"}
+_FORMAT_IF_NAMED = {"disorder": "caid", "topology": "3line"}
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where jobs run: on so many cores of this machine, or on a Dask scheduler's workers."""
+
+    threads: int | None = None
+    scheduler: str | None = None
+
+
+def predict_inputs(
+    inputs: Sequence[str],
+    task: Task,
+    workers: Workers,
+    reporter: Reporter,
+    *,
+    average: bool = False,
+    listed: bool = False,
+) -> list[Outcome]:
+    """Return the outcomes in the order of the inputs, which may be folders.
+
+    Several inputs, a folder or a list make a batch, which keeps receipts and a table of results. With `average`, all
+    inputs are alignments of one query.
+    """
+    began = time.time()
+    task, predictor = _complete(task, workers)
+    sources = _sources(inputs, task.folder)
+    is_batch = listed or sources[0] not in inputs or (len(sources) > 1 and not average)
+    read = ["/dev/stdin" if source == STANDARD_INPUT else source for source in sources]
+    with protecting([*read, *model_files(predictor.host, task.choices.model)]):
+        task.folder.mkdir(parents=True, exist_ok=True)
+        suffixes = [each.suffix for each in find_formats(predictor.host, task.formats)]
+        if is_batch:
+            require_own_results(task.folder)
+            task = replace(task, fingerprint=_fingerprint(predictor, task))
+        if average:
+            jobs = [Job(make_jobs(sources, suffixes)[0].name, tuple(sources))]
+        else:
+            jobs = claim_names(task.folder, "names", sources, suffixes) if is_batch else make_jobs(sources, suffixes)
+        task = replace(task, protected=_inputs_in_the_way(task, jobs))
+        if workers.scheduler:
+            finished = run_on_cluster(jobs, task, workers.scheduler, workers.threads)
+        else:
+            finished = run_locally(jobs, task, "contacts" in predictor.plan, workers.threads)
+        outcomes = _report(jobs, finished, reporter)
+        if is_batch:
+            record_results(task.folder, outcomes)
+            remove_abandoned(task.folder, began)
+            if reporter.failures or sys.stderr.isatty():
+                counts = ", ".join(f"{count} {status}" for status, count in tally(outcomes).items())
+                say(f"{counts}; see {task.folder / RESULTS}")
+    return outcomes
+
+
+def _complete(task: Task, workers: Workers) -> tuple[Task, Predictor]:
+    """Fill in the default formats and the features that they use, and refuse what no input could give."""
+    used = [feature for each in find_formats(default_host(), task.formats) for feature in each.uses]
+    task = replace(task, choices=replace(task.choices, also=tuple(used)))
+    predictor = Predictor(task.choices)
+    if not task.formats:
+        defaults = _DEFAULT_FORMAT_OF | (_FORMAT_IF_NAMED if task.choices.only else {})
+        task = replace(task, formats=(*(defaults[feature] for feature in predictor.plan if feature in defaults), "npz"))
+    for each in find_formats(predictor.host, task.formats):
+        check_needs(each, [*predictor.plan, "alignment"])
+    if task.choices.device not in (None, "cpu") and not workers.scheduler:
+        choose_device(task.choices.device)
+    return task, predictor
+
+
+def _sources(inputs: Sequence[str], output: Path) -> list[str]:
+    reads_output = output.is_dir() and any(Path(each).is_dir() and output.samefile(each) for each in inputs)
+    ours = files_written(output) | {RESULTS} if reads_output else set()
+
+    def is_ours(path: Path) -> bool:
+        return (path.name in ours and path.parent.samefile(output)) or path.resolve() == output.resolve()
+
+    sources = list(dict.fromkeys(expand(inputs, is_ours=is_ours)))
+    if not sources:
+        raise InputError("give at least one alignment")
+    return sources
+
+
+def _inputs_in_the_way(task: Task, jobs: Sequence[Job]) -> tuple[Path, ...]:
+    """The protected files in the output folder that are named like outputs. Workers have only these to guard."""
+    host = default_host()
+    formats = find_formats(host, task.formats)
+    formats += find_formats(host, [name for each in formats for name in each.companions])
+    suffixes, prefix = tuple(each.suffix.casefold() for each in formats), jobs[0].name if len(jobs) == 1 else ""
+    named = (path for path in task.folder.absolute().iterdir() if path.name.casefold().endswith(suffixes))
+    return tuple(path for path in named if path.name.casefold().startswith(prefix.casefold()) and is_protected(path))
+
+
+def _report(jobs: Sequence[Job], finished: Finished, reporter: Reporter) -> list[Outcome]:
+    """Report each job as it ends, and return the outcomes in the order of the inputs."""
+    outcomes = {}
+    for job, found in progress(finished, len(jobs), "alignment"):
+        outcomes[job.name] = found
+        for each in found:
+            if each.status == "failed":
+                reporter.fail("; ".join(each.messages))
+            elif each.status == "done":
+                for message in each.messages:
+                    say(f"{each.name}: {message}")
+                if len(jobs) == 1 and sys.stderr.isatty():
+                    say(_summary(each))
+    return [each for job in jobs for each in outcomes[job.name]]
+
+
+def _summary(outcome: Outcome) -> str:
+    used = f"query {outcome.query!r}, {outcome.length} residues"
+    if outcome.rows_kept:
+        used += f", {outcome.rows_kept} of {outcome.rows_read} rows, effective depth {outcome.effective_depth}"
+    return f"{used}: wrote {', '.join(outcome.files)}"
+
+
+def _fingerprint(predictor: Predictor, task: Task) -> str:
+    """A checksum of the options, the plugins' versions and the weights with their descriptions."""
+    packages = predictor.host.manager.list_plugin_distinfo()
+    versions = sorted({(package.project_name, package.version) for _, package in packages})
+    weights = [path.read_bytes() for path in sorted(SHIPPED.glob("*.json"))]
+    decisive = replace(task, folder=Path(), force=False, choices=replace(task.choices, device=None))
+    return hashlib.sha256(repr((decisive, predictor.plan, versions, weights)).encode()).hexdigest()
