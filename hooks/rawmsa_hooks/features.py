@@ -6,6 +6,7 @@ table and the command's options all follow from that.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -225,7 +226,7 @@ class Topology(Feature):
 
     topology: Floats = field(metadata=described("L", len(TOPOLOGY_STATES), classes=TOPOLOGY_STATES))
 
-    @property
+    @cached_property
     def states(self) -> str:
         """The likeliest topology in which the sides alternate, and a signal peptide comes first."""
         spans = chain_spans(self.chain_lengths or [len(self.topology)])

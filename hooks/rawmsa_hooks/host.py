@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import pluggy
@@ -133,9 +134,6 @@ class Host:
     def _call(self, hook: str, provider: str, arguments: Mapping[str, object], ready: object = None) -> Any:
         """Call a hook through pluggy, with one provider and all wrappers. A result that is `ready` spares the work."""
         chosen = self._implementations(hook)[provider]
-        everything = getattr(self.manager.hook, hook).get_hookimpls()
-        wrapping = {each.plugin_name for each in everything if _wraps(each)}
-        left_out = [each.plugin for each in everything if each.plugin_name not in wrapping]
 
         def answer() -> object:
             result = chosen.function(*(arguments[name] for name in chosen.argnames)) if ready is None else ready
@@ -143,7 +141,18 @@ class Host:
                 raise ProviderError(f"provider {provider!r} returned NoneType from {hook}")
             return {} if result is None else result
 
-        return self.manager.subset_hook_caller(hook, left_out).call_extra([answer], arguments)
+        return self._caller(hook).call_extra([answer], arguments)
+
+    def _caller(self, hook: str) -> pluggy.HookCaller:
+        """A caller that asks an extra implementation before any other, and so asks no other."""
+        caller: pluggy.HookCaller = getattr(self.manager.hook, hook)
+        if not any(each.tryfirst and not _wraps(each) for each in caller.get_hookimpls()):
+            return caller
+        only_wrappers = pluggy.PluginManager(PROJECT)
+        only_wrappers.add_hookspecs(hookspecs)
+        for each in filter(_wraps, caller.get_hookimpls()):
+            only_wrappers.register(SimpleNamespace(**{hook: each.function}))
+        return getattr(only_wrappers.hook, hook)
 
 
 def _wraps(implementation: pluggy.HookImpl) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from rawmsa_hooks import Prediction
+from rawmsa_hooks.topology import protein_class
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import refuse_foreign
 from rawmsa_plugin._util.tables import as_text, table_text
@@ -29,6 +30,9 @@ class Outcome:
     effective_depth: float | None = None
     ss_reliability: float | None = None
     contact_reliability: float | None = None
+    disordered: float | None = None
+    protein_class: str | None = None
+    domains: str | None = None
     messages: Sequence[str] = ()
     files: Sequence[str] = ()
 
@@ -47,6 +51,9 @@ def summarise(name: str, source: str, prediction: Prediction, messages: Sequence
         effective_depth=run.effective_depth if run else None,
         ss_reliability=round(prediction.ss.reliability, 3) if prediction.ss else None,
         contact_reliability=round(prediction.contacts.reliability, 3) if prediction.contacts else None,
+        disordered=round(float(prediction.disorder.disordered.mean()), 3) if prediction.disorder else None,
+        protein_class=protein_class(prediction.topology.states) if prediction.topology else None,
+        domains=",".join(f"{start + 1}..{stop}" for start, stop in prediction.domains),
         messages=messages,
         files=files,
     )
@@ -65,8 +72,11 @@ def require_own_results(folder: Path) -> None:
 def record_results(folder: Path, outcomes: Sequence[Outcome]) -> None:
     """Write one line an outcome, after the lines of earlier batches' other inputs."""
     columns = [name for name in Outcome.__dataclass_fields__ if name not in ("messages", "files")]
-    rows = [[*(getattr(each, name) for name in columns), "; ".join(each.messages)] for each in outcomes]
-    columns.append("message")
+    columns.insert(columns.index("contact_reliability") + 1, "message")
+    rows = [
+        ["; ".join(each.messages) if name == "message" else getattr(each, name) for name in columns]
+        for each in outcomes
+    ]
     names, inputs = ({as_text(getattr(each, key)) for each in outcomes} for key in ("name", "input"))
     with ledger(folder, "results"):
         require_own_results(folder)

@@ -61,6 +61,6 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
     yield "\ncalibration"
     for name in summary["all"]["calibration"]:
         for key in ("error", "error_from_0.1", "true_from_0.9") if "contacts" in name else ("error",):
-            yield line(f"{name} {key}", (group["calibration"][name][key] for group in groups.values()))
+            yield line(f"{name} {key}", (group["calibration"].get(name, {}).get(key) for group in groups.values()))
     for name, value in summary["reliability_rank_correlation"].items():
         yield line(f"expected {name}, rank correlation", [value])

@@ -49,12 +49,16 @@ def read_chains(paths: Iterable[PathLike], splits: Collection[str] | None = None
             label_kind = None
             if "labels" in file.schema_arrow.names:
                 label_kind = kind_of(set("".join(file.read(["labels"])["labels"].to_pylist())))
+            unread = file.metadata.num_rows
             for batch in file.iter_batches(_CHAINS_AT_ONCE):
+                unread -= len(batch)
                 for row in batch.to_pylist():
                     if not splits or row["split"] in splits:
                         with naming(f"chain {row['id']!r}"):
                             chain = _decode(row | ({label_kind: row["labels"]} if label_kind else {}))
                         yield chain
+            if unread:  # the checksums do not cover a page's header
+                raise InputError(f"{unread} chains are missing")
 
 
 @contextmanager
@@ -119,7 +123,7 @@ def _decode(row: dict[str, Any]) -> Chain:
     if alignment.sequence != row["sequence"]:
         raise InputError("the alignment's first row is not the sequence")
     known: dict[str, Any] = {kind: read_states(row[kind], kind, length) for kind in NOTATIONS if row.get(kind)}
-    if "ss8" in row:
+    if row.keys() & {"ss8", "asa", "backbone"}:
         known |= _decode_structure(row, length)
     chain = Chain.without_structure(row["id"], alignment, row["split"])
     return replace(

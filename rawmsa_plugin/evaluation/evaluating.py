@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rawmsa_hooks import InputError, Prediction
+from rawmsa_plugin.datasets.annotations import NOTATIONS
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.evaluation.scores import score
 from rawmsa_plugin.evaluation.summary import Scored, summarise
@@ -29,9 +30,17 @@ def score_chain(prediction: Prediction, chain: Chain) -> Scored:
     )
 
 
+def _has_labels(chain: Chain, feature: str) -> bool:
+    return bool(getattr(chain, feature)) if feature in NOTATIONS else bool(chain.observed.any())
+
+
 def evaluate(predictor: Predictor, chains: Iterable[Chain]) -> dict[str, Any]:
-    """Predict each chain through the hooks, and return the summary of its scores."""
-    proteins = [score_chain(predictor.predict_chain([chain.alignment]), chain) for chain in chains]
+    """Predict what each chain has labels for through the hooks, and return the summary of its scores."""
+    proteins = []
+    for chain in chains:
+        labelled = [name for name in predictor.plan if _has_labels(chain, name)]
+        if labelled:
+            proteins.append(score_chain(predictor.predict_chain([chain.alignment], labelled), chain))
     if not proteins:
-        raise InputError("there is no chain to evaluate on")
+        raise InputError("no chain has labels for these features")
     return {"providers": predictor.plan} | summarise(proteins)

@@ -1,60 +1,19 @@
-"""The scores of one prediction against one known structure."""
+"""The scores of one prediction against what is known of its chain."""
 
 import re
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from rawmsa_hooks import Accessibility, Contacts, Prediction, SecondaryStructure
-from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES, Floats
+from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE, RSA4_EDGES
 from rawmsa_plugin.datasets.chains import Chain
+from rawmsa_plugin.evaluation.regions import score_disorder, score_topology
+from rawmsa_plugin.evaluation.sums import Scores, moments_of
 from rawmsa_plugin.structures.geometry import true_distances
 from rawmsa_plugin.structures.states import UNKNOWN, three_states
 
 RANGES = {"short": (6, 12), "medium": (12, LONG_RANGE), "long": (LONG_RANGE, np.inf)}
 TOPS = {"L5": 5, "L2": 2, "L": 1}
-CALIBRATION_BINS = 10
-
-
-@dataclass
-class Scores:
-    """Sums from which any set of proteins can be pooled.
-
-    `shares` holds a numerator and a denominator for each score. `moments` holds, for RSA values x and y, the sums of
-    1, x, y, xx, yy and xy. `calibration` holds, for each tenth of probability, the count, the summed probability and
-    the number that came true.
-    """
-
-    shares: dict[str, tuple[float, float]] = field(default_factory=dict)
-    moments: Floats | None = None
-    calibration: dict[str, Floats] = field(default_factory=dict)
-
-    def count(self, name: str, hits: np.ndarray) -> None:
-        """Add a score that is pooled over residues."""
-        self.shares[name] = float(hits.sum()), len(hits)
-
-    def calibrate(self, name: str, probability: Floats, hits: np.ndarray) -> None:
-        """Add claims and their outcomes."""
-        bins = np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-        self.calibration[name] = np.array([np.bincount(bins, x, CALIBRATION_BINS) for x in (None, probability, hits)])
-
-
-def moments_of(x: Floats, y: Floats) -> Floats:
-    """The sums that `correlation_from` needs."""
-    x, y = x.astype(float), y.astype(float)
-    return np.array([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])
-
-
-def correlation_from(moments: Floats) -> Floats:
-    """Pearson's r from ... x 6 sums; NaN where either side is constant."""
-    n, x, y, xx, yy, xy = np.moveaxis(moments, -1, 0)
-    spread = (n * xx - x * x) * (n * yy - y * y)
-    return (n * xy - x * y) / np.sqrt(np.where(spread > 1e-9, spread, np.nan))
-
-
-def correlation(x: Floats, y: Floats) -> float:
-    """Pearson's r."""
-    return float(correlation_from(moments_of(x, y)))
 
 
 def segment_overlap(true: str, predicted: str) -> tuple[float, float]:
@@ -74,8 +33,14 @@ def segment_overlap(true: str, predicted: str) -> tuple[float, float]:
 
 
 def score(prediction: Prediction, chain: Chain) -> Scores:
-    """Score each feature that the prediction has, on the residues with coordinates."""
+    """Score each feature that the prediction has, on the residues with labels."""
     scores = Scores()
+    if prediction.disorder and chain.disorder:
+        score_disorder(scores, prediction.disorder, chain.disorder)
+    if prediction.topology and chain.topology:
+        score_topology(scores, prediction.topology, chain.topology)
+    if not chain.observed.any():
+        return scores
     if prediction.ss:
         _score_ss(scores, prediction.ss, chain)
     if prediction.rsa:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin.evaluation.scores import Scores, correlation, correlation_from
+from rawmsa_plugin.evaluation.sums import Scores, auc_from, correlation, correlation_from
 
 DEPTH_BANDS = {"under 10": (0, 10), "10 to 100": (10, 100), "100 or more": (100, np.inf)}
 _RESAMPLES = 1000
@@ -31,8 +31,11 @@ def _pooled(proteins: Sequence[Scored], counts: Floats) -> dict[str, Floats]:
     for name in dict.fromkeys(name for each in proteins for name in each.scores.shares):
         numerator, denominator = (counts @ np.array([each.scores.shares.get(name, (0, 0)) for each in proteins])).T
         pooled[name] = 100 * numerator / np.where(denominator > 0, denominator, np.nan)
-    if all(each.scores.moments is not None for each in proteins):
-        pooled["RSA_r"] = 100 * correlation_from(counts @ np.array([each.scores.moments for each in proteins]))
+    for name, key, score_from in (("RSA_r", "moments", correlation_from), ("disorder_AUC", "ranking", auc_from)):
+        places = [place for place, each in enumerate(proteins) if getattr(each.scores, key) is not None]
+        if places:
+            sums = np.array([getattr(proteins[place].scores, key) for place in places])
+            pooled[name] = 100 * score_from(np.tensordot(counts[:, places], sums, 1))
     return pooled
 
 
@@ -64,10 +67,10 @@ def _group(proteins: Sequence[Scored]) -> dict[str, Any]:
         if np.isfinite(mean):
             low, high = np.nanpercentile(resampled[name], [2.5, 97.5])
             scores[name] = {"mean": _number(mean), "low": _number(low), "high": _number(high)}
-    calibration = {
-        name: _calibration(np.sum([each.scores.calibration[name] for each in proteins], axis=0))
-        for name in proteins[0].scores.calibration
-    }
+    calibration = {}
+    for name in dict.fromkeys(name for each in proteins for name in each.scores.calibration):
+        tables = [each.scores.calibration[name] for each in proteins if name in each.scores.calibration]
+        calibration[name] = _calibration(np.sum(tables, axis=0))
     return {"proteins": size, "scores": scores, "calibration": calibration}
 
 
@@ -81,11 +84,10 @@ def summarise(proteins: Sequence[Scored]) -> dict[str, Any]:
             {"id": each.id, "length": each.length, "effective_depth": _number(each.effective_depth)} | own | expected
         )
     tracking = {}
-    for name in proteins[0].expected:
-        pairs = np.array([(row[name], row[f"expected_{name}"]) for row in rows if row.get(name) is not None]).reshape(
-            -1, 2
-        )
-        tracking[name] = _number(correlation(*rankdata(pairs, axis=0).T))
+    for name in dict.fromkeys(name for each in proteins for name in each.expected):
+        pairs = [(row[name], row[f"expected_{name}"]) for row in rows if row.get(name) is not None]
+        if pairs:
+            tracking[name] = _number(correlation(*rankdata(pairs, axis=0).T))
     bands = {
         name: [each for each in proteins if low <= each.effective_depth < high]
         for name, (low, high) in DEPTH_BANDS.items()

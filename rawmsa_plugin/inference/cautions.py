@@ -1,14 +1,14 @@
 """What the user should know about one prediction."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 from rawmsa_hooks import Alignment
 from rawmsa_hooks.scales import Floats
+from rawmsa_plugin.inference.unstructured import stretches
 
 SHALLOW = 10
 """Under this effective depth, the user is told that the prediction is weak."""
-_LOOSE_RUN = re.compile(rb"\x01{10,}")
+_LONG_UNSTRUCTURED, _LONG_WITHOUT_HITS = 10, 30
 _NAMED_STRETCHES = 10
 
 
@@ -21,14 +21,30 @@ def about_depth(alignment: Alignment, depth: float) -> Iterator[str]:
         yield f"the alignment is too shallow ({cause}): expect weak predictions, above all for contacts"
 
 
-def about_loose_stretches(heads: Mapping[str, Floats]) -> Iterator[str]:
-    """Name each stretch of ten or more residues that is predicted as having no fixed structure."""
-    if "loose" not in heads:
-        return
-    spans = [f"{run.start() + 1}-{run.end()}" for run in _LOOSE_RUN.finditer((heads["loose"][:, 1] > 0.5).tobytes())]
-    if spans:
-        more = f" and {len(spans) - _NAMED_STRETCHES} more stretches" * (len(spans) > _NAMED_STRETCHES)
+def about_unstructured(share: Floats) -> Iterator[str]:
+    """Name each long stretch that is predicted as having no fixed structure."""
+    found = stretches(share > 0.5, _LONG_UNSTRUCTURED)
+    if found:
         yield (
-            f"residues {', '.join(spans[:_NAMED_STRETCHES])}{more} look like a tag, a signal peptide, a linker or "
-            "disorder, and are predicted as exposed coil without contacts"
+            f"residues {_listed(found)} look like a tag, a signal peptide, a linker or disorder, "
+            "and are predicted as exposed coil without contacts"
         )
+
+
+def about_missing_hits(alignment: Alignment, unstructured: Floats) -> Iterator[str]:
+    """Name each long stretch that no hit covers, unless it is mostly unstructured. The depth says nothing of those."""
+    if alignment.depth == 1:
+        return
+    uncovered = stretches(alignment.coverage == 1, _LONG_WITHOUT_HITS)
+    found = [span for span in uncovered if (unstructured[span] <= 0.5).sum() >= _LONG_WITHOUT_HITS]
+    if found:
+        count = sum(span.stop - span.start for span in found)
+        yield (
+            f"{count} of {alignment.length} residues have no hits ({_listed(found)}), so they are predicted from one "
+            "sequence: expect weak predictions there, above all for contacts"
+        )
+
+
+def _listed(spans: Sequence[slice]) -> str:
+    named = ", ".join(f"{span.start + 1}-{span.stop}" for span in spans[:_NAMED_STRETCHES])
+    return named + (f" and {len(spans) - _NAMED_STRETCHES} more stretches" if len(spans) > _NAMED_STRETCHES else "")

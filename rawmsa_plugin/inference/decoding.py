@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rawmsa_hooks import Accessibility, Contacts, Provenance, SecondaryStructure
+from rawmsa_hooks import Accessibility, Contacts, Disorder, Provenance, SecondaryStructure, Topology
 from rawmsa_hooks.arrays import Feature
 from rawmsa_hooks.scales import CONTACT_BINS, PAIR_BINS, RSA4_EDGES, SS3_OF_SS8, SS3_STATES, Floats, likeliest_angle
 from rawmsa_plugin.networks.heads import CMAP_SEPARATION, RSA_EDGES
@@ -45,6 +45,9 @@ def decode(heads: Mapping[str, Floats], provenance: Provenance) -> dict[str, Fea
     elif "contact" in heads:
         trained = np.triu(heads["contact"][..., 1], CMAP_SEPARATION)
         features["contacts"] = Contacts(contact=trained + trained.T, **run)
+    if "disorder" in heads:
+        features["disorder"] = Disorder(disorder=heads["disorder"][:, 1].copy(), **run)
+        features["topology"] = Topology(topology=heads["topology"], **run)
     for feature in features.values():
         for array in feature.arrays().values():
             array.flags.writeable = False

@@ -9,12 +9,12 @@ from rawmsa_plugin._util.devices import has_fast_bfloat16
 from rawmsa_plugin.inference.banded import BandedKernels
 from rawmsa_plugin.inference.bands import Bands
 from rawmsa_plugin.inference.calibration import pair_probabilities, probabilities
-from rawmsa_plugin.inference.unstructured import loosen_pairs
 from rawmsa_plugin.msa.similarity import effective_depth
 from rawmsa_plugin.msa.tokens import Tokens
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.heads import JOINT_RESIDUE_HEADS, QUICK, SCOUT
 from rawmsa_plugin.networks.joint.network import JointNetwork
+from rawmsa_plugin.networks.regions import RegionsNetwork
 
 
 class Pass(NamedTuple):
@@ -35,10 +35,13 @@ def plain_pass(network: Network, tokens: Tokens) -> Pass:
     return Pass(probabilities(network(as_batch(tokens, network))), len(tokens), effective_depth(tokens))
 
 
-def scout_pass(network: JointNetwork, tokens: Tokens) -> dict[str, Tensor]:
-    """The scout's probabilities, if there is a scout."""
-    logits = network.scout_logits(network.rows(as_batch(tokens, network)).single)
-    return probabilities({name.removeprefix(SCOUT): each for name, each in logits.items()})
+def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
+    """Predict disorder and topology."""
+    calibration, heads = network.config.calibration, {}
+    for name, logits in network(as_batch(tokens, network)).items():
+        offsets = logits.new_tensor(getattr(calibration, f"{name}_offsets"))
+        heads[name] = (logits[0] / getattr(calibration, name) + offsets).softmax(-1)
+    return Pass(heads, len(tokens), effective_depth(tokens))
 
 
 def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool) -> Pass:
@@ -46,25 +49,26 @@ def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool) -> Pass:
     calibration = network.config.calibration
     rows = network.rows(as_batch(tokens, network))
     depth = rows.weight.sum().item()
-    scouted = {name.removeprefix(SCOUT): each for name, each in network.scout_logits(rows.single).items()}
-    pair_heads: dict[str, Tensor] = {}
-    if pairs:
-        with Bands(network.device, tokens.shape[1], has_fast_bfloat16(network.device)) as bands:
-            logits = network.trunk(rows, BandedKernels(bands))
-            pair_heads = pair_probabilities(bands, logits, calibration, depth)
-        residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
-        temperatures = {"ss8": calibration.ss8, "rsa": calibration.rsa}
-    else:
-        logits = network.trunk(rows, None)
-        residue_logits = {name: logits[QUICK + name] for name in JOINT_RESIDUE_HEADS}
-        if scouted:
-            residue_logits = {
-                name: x.lerp(scouted[name], calibration.quick_scout) for name, x in residue_logits.items()
-            }
-        temperatures = {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}
-    heads = probabilities(residue_logits, temperatures)
-    if scouted:  # only the scout knows what a loose residue is like
-        second = probabilities(scouted)
-        heads = second | {name: values.lerp(second[name], second["loose"][:, 1:]) for name, values in heads.items()}
-        loosen_pairs(pair_heads, second["loose"][:, 1])
-    return Pass(heads | pair_heads, len(tokens), depth)
+    if not pairs:
+        logits = _with_scout(network.trunk(rows, None), network.scout_logits(rows.single), calibration.quick_scout)
+        return Pass(
+            probabilities(logits, {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}), len(tokens), depth
+        )
+    with Bands(network.device, tokens.shape[1], has_fast_bfloat16(network.device)) as bands:
+        logits = network.trunk(rows, BandedKernels(bands))
+        pair_heads = pair_probabilities(bands, logits, calibration, depth)
+    residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
+    residue_heads = probabilities(residue_logits, {"ss8": calibration.ss8, "rsa": calibration.rsa})
+    return Pass(residue_heads | pair_heads, len(tokens), depth)
+
+
+def _with_scout(quick: dict[str, Tensor], scout: dict[str, Tensor], share: float) -> dict[str, Tensor]:
+    """Mix the scout's logits into the quick head's, but not where the scout suspects a simulated stretch.
+
+    It learnt to call those coil, and takes some membrane helices and ordered ends for them.
+    """
+    logits = {name: quick[QUICK + name] for name in JOINT_RESIDUE_HEADS}
+    if not scout:
+        return logits
+    weight = share * scout[SCOUT + "loose"].softmax(-1)[..., :1]
+    return {name: each.lerp(scout[SCOUT + name], weight) for name, each in logits.items()}

@@ -1,81 +1,104 @@
-"""From an alignment to features: split into domains, choose rows, run, stitch and decode."""
+"""From an alignment to features: find regions, split into domains, choose rows, run, stitch and decode."""
 
 import threading
 from collections import defaultdict
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
+import numpy as np
 import torch
 
-from rawmsa_hooks import Alignment, Provenance, ProviderError
+from rawmsa_hooks import Alignment, Disorder, Provenance, ProviderError, Topology
 from rawmsa_hooks.arrays import Feature
-from rawmsa_hooks.scales import PAIR_BINS
+from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import isolated
-from rawmsa_plugin.inference.cautions import about_depth, about_loose_stretches
+from rawmsa_plugin.inference.cautions import about_depth, about_missing_hits, about_unstructured
 from rawmsa_plugin.inference.decoding import decode
 from rawmsa_plugin.inference.memory import require_memory
-from rawmsa_plugin.inference.passes import Pass, joint_pass, plain_pass, scout_pass
-from rawmsa_plugin.inference.unstructured import ordered_core, with_loose_ends
+from rawmsa_plugin.inference.passes import Pass, plain_pass, regions_pass
+from rawmsa_plugin.inference.stitching import by_domain
+from rawmsa_plugin.inference.unstructured import blend_with_coil, unstructured_share
 from rawmsa_plugin.msa.domains import split_domains
 from rawmsa_plugin.msa.rows import choose_rows, distinct_rows
 from rawmsa_plugin.msa.tokens import Tokens, tokenize
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.joint.network import JointNetwork
+from rawmsa_plugin.networks.regions import RegionsNetwork
 
 _gpu_turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lock)
 
 
-def run(name: str, network: Network, alignment: Alignment, max_rows: int | None, pairs: bool) -> dict[str, Feature]:
-    """Return every feature that the network predicts. Without `pairs`, `joint` stops at its quick head."""
-    device, max_rows = network.device, max_rows or network.max_rows
+def run_joint(
+    name: str, network: JointNetwork, regions: RegionsNetwork, alignment: Alignment, max_rows: int | None, pairs: bool
+) -> dict[str, Feature]:
+    """Predict every feature. Without `pairs`, the network stops at its quick head, and there are no contacts."""
+    max_rows = max_rows or network.max_rows
     require_memory(name, network, min(alignment.depth, max_rows), alignment.length, pairs)
-    tokens = tokenize(alignment.letters)
-    domains = []
+    tokens = distinct_rows(tokenize(alignment.letters))
+    domains = split_domains(tokens)
+    with computing_on(network.device):
+        region_heads = _as_arrays(name, _regions(regions, tokens, max_rows))
+        disorder, topology = (
+            Disorder(disorder=region_heads["disorder"][:, 1]),
+            Topology(topology=region_heads["topology"]),
+        )
+        found, unstructured = by_domain(
+            network, tokens, domains, unstructured_share(disorder, topology), max_rows, pairs
+        )
+        blend_with_coil(found.heads, unstructured, chance=np.maximum(disorder.disorder, topology.topology[:, 0]))
+        heads = _as_arrays(name, found) | region_heads
+    cautions = [
+        *about_depth(alignment, found.depth),
+        *about_unstructured(unstructured),
+        *about_missing_hits(alignment, unstructured),
+    ]
+    return decode(heads, _provenance(name, alignment, found, cautions, domains))
+
+
+def run_regions(name: str, network: RegionsNetwork, alignment: Alignment, max_rows: int | None) -> dict[str, Feature]:
+    """Predict disorder and topology alone. They need no deep alignment, so a shallow one gets no caution."""
+    tokens = distinct_rows(tokenize(alignment.letters))
+    with computing_on(network.device):
+        found = _regions(network, tokens, max_rows or network.max_rows)
+        heads = _as_arrays(name, found)
+    return decode(heads, _provenance(name, alignment, found, [], split_domains(tokens)))
+
+
+def run_plain(name: str, network: Network, alignment: Alignment, max_rows: int | None) -> dict[str, Feature]:
+    """Run one of the paper's networks on the first rows, as the paper did."""
+    rows = min(alignment.depth, max_rows or network.max_rows, network.max_rows)
+    require_memory(name, network, rows, alignment.length, pairs=True)
+    with computing_on(network.device):
+        found = plain_pass(network, tokenize(alignment.letters[:rows]))
+        heads = _as_arrays(name, found)
+    return decode(heads, _provenance(name, alignment, found, [*about_depth(alignment, found.depth)], []))
+
+
+@contextmanager
+def computing_on(device: torch.device) -> Iterator[None]:
+    """Set our own modes, and on a GPU wait for a turn."""
     with _gpu_turns[device] if device.type == "cuda" else nullcontext(), isolated(device):
-        if isinstance(network, JointNetwork):
-            tokens = distinct_rows(tokens)
-            domains = split_domains(tokens)
-            found = _by_domain(network, tokens, domains, max_rows, pairs)
-        else:
-            found = plain_pass(network, tokens[: min(max_rows, network.max_rows)])
-        if not all(values.sum().isfinite() for values in found.heads.values()):
-            raise ProviderError(f"model {name!r} gave values that are not finite for {alignment.name!r}")
-        heads = {head: values.cpu().numpy() for head, values in found.heads.items()}
-    provenance = Provenance(
+        yield
+
+
+def _regions(network: RegionsNetwork, tokens: Tokens, max_rows: int) -> Pass:
+    return regions_pass(network, choose_rows(tokens, min(max_rows, network.max_rows), quick=True))
+
+
+def _as_arrays(name: str, found: Pass) -> dict[str, Floats]:
+    if not all(values.sum().isfinite() for values in found.heads.values()):
+        raise ProviderError(f"model {name!r} gave values that are not finite")
+    return {head: values.cpu().numpy() for head, values in found.heads.items()}
+
+
+def _provenance(name: str, alignment: Alignment, found: Pass, cautions: list[str], domains: list[slice]) -> Provenance:
+    return Provenance(
         model=name,
         query_name=alignment.name,
         query_row=alignment.query_row,
         rows_read=alignment.depth + alignment.rows_dropped,
         rows_kept=found.rows,
         effective_depth=round(found.depth, 2),
-        cautions=(*alignment.cautions, *about_depth(alignment, found.depth), *about_loose_stretches(heads)),
+        cautions=(*alignment.cautions, *cautions),
         domains=tuple((span.start, span.stop) for span in domains),
     )
-    return decode(heads, provenance)
-
-
-def _by_domain(network: JointNetwork, tokens: Tokens, domains: list[slice], max_rows: int, pairs: bool) -> Pass:
-    """Predict each domain from its own rows, as in training, and what lies between domains from all of them."""
-    if len(domains) == 1:
-        return _without_ends(network, tokens, max_rows, pairs)
-    heads = _without_ends(network, tokens, max_rows, pairs).heads if pairs else {}
-    parts = []
-    for span in domains:
-        parts.append(_without_ends(network, distinct_rows(tokens[:, span]), max_rows, pairs))
-        for name in heads.keys() & PAIR_BINS:
-            heads[name][span, span] = parts[-1].heads.pop(name)
-    heads |= {name: torch.cat([part.heads[name] for part in parts]) for name in parts[0].heads}
-    rows = min(1 + sum(part.rows - 1 for part in parts), len(tokens))  # each part counts the query
-    return Pass(heads, rows, min(1 + sum(part.depth - 1 for part in parts), rows))
-
-
-def _without_ends(network: JointNetwork, tokens: Tokens, max_rows: int, pairs: bool) -> Pass:
-    """Leave loose ends to the scout: they would make the rest seem larger, and so more buried, than it is."""
-    chosen = choose_rows(tokens, max_rows, not pairs)
-    whole = scout_pass(network, chosen)
-    everything = slice(0, tokens.shape[1])
-    core = ordered_core(whole["loose"][:, 1]) if whole else everything
-    if core == everything:
-        return joint_pass(network, chosen, pairs)
-    inner = joint_pass(network, choose_rows(distinct_rows(tokens[:, core]), max_rows, not pairs), pairs)
-    with_loose_ends(inner.heads, whole, core)
-    return inner

@@ -65,7 +65,7 @@ class RegionsNetwork(Network):
     """
 
     heads = tuple(REGION_HEADS)
-    max_rows = 128
+    max_rows = 64
 
     def __init__(self, config: RegionsConfig) -> None:
         super().__init__()

@@ -30,18 +30,19 @@ class Predictor:
         self.plan: Plan = make_plan(self.host, choices.only, choices.model, choices.also)
         self.settings = Settings(device=choices.device, max_rows=choices.max_rows)
 
-    def predict_chain(self, alignments: Sequence[Alignment]) -> Prediction:
-        """Predict from each alignment of one query with each provider, and average."""
+    def predict_chain(self, alignments: Sequence[Alignment], features: Sequence[str] = ()) -> Prediction:
+        """Predict from each alignment of one query with each provider, and average. `features` narrows the plan."""
+        plan = {feature: self.plan[feature] for feature in features or self.plan}
         first = alignments[0]
         for number, other in enumerate(alignments[1:], 2):
             if other.sequence != first.sequence:
                 difference = first_difference(first.sequence, other.sequence)
                 raise InputError(f"alignments 1 and {number} cannot be averaged: their queries differ {difference}")
-        providers = dict.fromkeys(name for names in self.plan.values() for name in names)
-        members: dict[str, list[Any]] = {feature: [] for feature in self.plan}
+        providers = dict.fromkeys(name for names in plan.values() for name in names)
+        members: dict[str, list[Any]] = {feature: [] for feature in plan}
         for alignment in alignments:
             for provider in providers:
-                choice = {feature: provider for feature, names in self.plan.items() if provider in names}
+                choice = {feature: provider for feature, names in plan.items() if provider in names}
                 for feature, found in self.host.predict(alignment, choice, self.settings).features().items():
                     members[feature].append(found)
         means: dict[str, Any] = {feature: FEATURES[feature].type.average(each) for feature, each in members.items()}

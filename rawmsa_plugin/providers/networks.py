@@ -30,7 +30,7 @@ class NetworkProvider:
     @hookimpl
     def rawmsa_features(self, alignment: Alignment, settings: Settings, wanted: tuple[str, ...]) -> dict[str, Feature]:
         needed = dict.fromkeys(model for feature in wanted for model in self.models[feature])
-        passes = {model: model.features(alignment, settings) for model in needed}
+        passes = {model: model.features(alignment, settings, wanted) for model in needed}
         return {
             feature: FEATURES[feature].type.average([passes[model][feature] for model in self.models[feature]])
             for feature in wanted

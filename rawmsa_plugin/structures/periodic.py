@@ -41,6 +41,6 @@ def make_whole(coordinates: Floats, box: Floats | None, chains: Sequence[Sequenc
         trace = trace + nearest_image(centres[-1] - centres[0], box) - (centres[-1] - centres[0])
         atoms = np.array([atom for site in sites for atom in site.atoms.values()])
         own = np.repeat(np.arange(len(sites)), [len(site.atoms) for site in sites])
-        anchors = coordinates[[site.atoms["CA"] for site in sites]][own]
-        whole[atoms] = trace[own] + nearest_image(coordinates[atoms] - anchors, box)
+        boxes_away = np.rint((trace[own] - coordinates[atoms]) @ np.linalg.inv(box))
+        whole[atoms] += boxes_away @ box
     return whole

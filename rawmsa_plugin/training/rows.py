@@ -62,6 +62,15 @@ def cover(letters: Letters, max_rows: int, rng: np.random.Generator) -> Letters:
     return np.where(mutated & (filled | is_copy) & (rows != GAP), substitutes, rows)
 
 
+def swap_query(letters: Letters, rng: np.random.Generator) -> Letters:
+    """Make a hit the query, with the query's residues in its gaps. A homologue has much the same labels."""
+    hit = int(rng.integers(len(letters)))
+    swapped = letters.copy()
+    swapped[hit] = letters[0]
+    swapped[0] = np.where(letters[hit] == GAP, letters[0], letters[hit])
+    return swapped
+
+
 def vary_depth(letters: Letters, max_rows: int, rng: np.random.Generator) -> Letters:
     """Give some chains no hits, some many more, and some none at one end, whatever their labels."""
     case = rng.choice(4, p=[_ALONE, _COVERED, _UNCOVERED, 1 - _ALONE - _COVERED - _UNCOVERED])

@@ -15,11 +15,11 @@ from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.regions import RegionsNetwork
 from rawmsa_plugin.training.batches import Batch, collate
 from rawmsa_plugin.training.recipe import ChainWeights, Sampling
-from rawmsa_plugin.training.rows import add_unrelated, subsample, uncover_an_end, vary_depth
+from rawmsa_plugin.training.rows import add_unrelated, subsample, swap_query, uncover_an_end, vary_depth
 from rawmsa_plugin.training.stretches import add_stretches, add_tag
 
-# Shares of chains that get simulated stretches, an end without hits, and (for `regions`) a tag.
-_EXTENDED, _UNCOVERED, _TAGGED = 0.3, 0.3, 0.08
+# Shares of chains that get simulated stretches, an end without hits, and (for `regions`) a tag or a hit as query.
+_EXTENDED, _UNCOVERED, _TAGGED, _SWAPPED = 0.3, 0.3, 0.08, 0.4
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
 _ROW_STEP = 128  # with fixed shapes, depths are rounded up to this so that few shapes are compiled
 _LONG_DISORDER = "1" * 25
@@ -79,6 +79,8 @@ class Sampler:
         return chain.cut(letters[: self.max_rows], span)
 
     def _vary(self, chain: Chain, crop: int, rng: np.random.Generator) -> Chain:
+        if rng.random() < _SWAPPED:
+            chain = chain.cut(swap_query(chain.alignment.letters, rng))
         if rng.random() < _TAGGED:
             chain = add_tag(chain, crop - chain.alignment.length, rng)
         return chain.cut(vary_depth(chain.alignment.letters, self.max_rows, rng))

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -122,10 +123,22 @@ def test_a_killed_local_worker_loses_nothing(inputs, tmp_path):
     assert_whole(tmp_path / "out", 16)
 
 
-def test_the_threads_that_feed_gpus(rawmsa, inputs, tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "local_gpus", lambda name: ["cpu", "cpu"])
+def test_every_gpu_is_fed_by_threads_of_its_own(rawmsa, inputs, tmp_path, monkeypatch):
+    threads_of, all_started, do_job = {}, threading.Barrier(6), local.do_job
+
+    def on_the_cpu(job, task):
+        seen = threads_of.setdefault(task.choices.device, set())
+        if threading.get_ident() not in seen:
+            seen.add(threading.get_ident())
+            all_started.wait(60)
+        return do_job(job, replace(task, choices=replace(task.choices, device="cpu")))
+
+    monkeypatch.setattr(local, "local_gpus", lambda name: ["cuda:0", "cuda:1"])
     monkeypatch.setattr(local, "limit_threads", lambda threads: None)
+    monkeypatch.setattr(local, "do_job", on_the_cpu)
     assert rawmsa("predict", inputs(14), "-o", tmp_path / "out", "--only", "ss").status == 0
+    assert {gpu: len(threads) for gpu, threads in threads_of.items()} == {"cuda:0": 3, "cuda:1": 3}
+    assert not threads_of["cuda:0"] & threads_of["cuda:1"]
     assert_whole(tmp_path / "out", 14)
 
 

@@ -1,10 +1,12 @@
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import biotite.structure as struc
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from biotite.structure.io import load_structure, pdb, save_structure
 from hypothesis import given
@@ -26,6 +28,26 @@ def test_round_trip(chain, tmp_path):
     np.testing.assert_array_equal(found.alignment.letters, chain.alignment.letters)
     np.testing.assert_allclose(found.asa, chain.asa, atol=1)
     np.testing.assert_allclose(*(pdist(each.backbone[:, 1]) for each in (found, chain)), atol=0.09)
+
+
+def test_a_file_of_version_1(root, chain):
+    (found,) = read_chains([root / "tests" / "released" / "dataset-1.parquet"], ["train"])
+    assert (found.ss8, found.alignment.depth) == (chain.ss8[:30], 4)
+
+
+def test_damage_an_unknown_state_and_a_misspelt_split_are_refused(chain, dataset, tmp_path):
+    with pytest.raises(InputError, match="split 'vaild'; the splits are train, valid"):
+        list(read_chains([dataset], ["train", "vaild"]))
+    write_chains([replace(chain, ss8=chain.ss8.replace("T", "L"))], path := tmp_path / "x.parquet")
+    with pytest.raises(InputError, match="chain 'csde': 'L' is no state"):
+        list(read_chains([path]))
+    write_chains([chain], path)
+    column = pq.read_metadata(path).row_group(0).column(7)
+    content = bytearray(path.read_bytes())
+    content[column.dictionary_page_offset + 500] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=r"damaged.*checksum"):
+        list(read_chains([path]))
 
 
 def test_another_file_is_refused(example):
@@ -116,3 +138,4 @@ def test_the_command_labels_what_it_can_and_says_why_not(rawmsa, chain, example,
     assert (found.id, found.split, found.superfamilies, found.ss8) == ("5eep_A", "train", ("3.90.1010.10",), chain.ss8)
     for reason in ("no protein chain 'B'", "no structure is named '1abc_A'", "side chains are missing", "skipped 3"):
         assert reason in done.err
+    assert done.status == 1

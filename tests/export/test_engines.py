@@ -12,6 +12,7 @@ from openmm import app, unit
 from rawmsa_hooks import Host, Selection
 from rawmsa_plugin import write
 from rawmsa_plugin.export.openmm import distance_force, torsion_force
+from rawmsa_plugin.export.psipred import smoothed_states
 from rawmsa_plugin.structures.reading import read_structure
 
 LOOSE = Selection(min_probability=0.1)  # so that many are violated, some by far
@@ -124,7 +125,7 @@ def test_amber(prediction, example, tmp_path):
 def test_hhmake_keeps_our_secondary_structure(prediction, alignment, tmp_path):
     write(prediction, tmp_path / "x.a3m", "a3m", alignment=alignment)
     run("hhmake -i x.a3m -o x.hhm", tmp_path)
-    assert f">ss_pred{prediction.ss.states}" in (tmp_path / "x.hhm").read_text().replace("\n", "")
+    assert f">ss_pred{smoothed_states(prediction.ss)}" in (tmp_path / "x.hhm").read_text().replace("\n", "")
 
 
 @needs("pymol")

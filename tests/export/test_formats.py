@@ -2,13 +2,26 @@
 
 import ast
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import yaml
 from biotite.structure.io import load_structure, save_structure
 
-from rawmsa_hooks import Accessibility, Contacts, Host, InputError, Prediction, SecondaryStructure, Selection
+from rawmsa_hooks import (
+    Accessibility,
+    Atom,
+    Contacts,
+    DistanceRestraint,
+    Host,
+    InputError,
+    Prediction,
+    Restraints,
+    SecondaryStructure,
+    Selection,
+    hookimpl,
+)
 from rawmsa_plugin import read_alignment, write
 from rawmsa_plugin.structures.reading import read_structure
 
@@ -32,7 +45,7 @@ WHOLE = {
     "rr": HEAD + "MODEL 1\nMKVLHEWG\n1 8 0 8 0.8100\nEND\n",
     "rr-casp14": HEAD + "REMARK SEQUENCE MKVLHEWG\nRMODE 1\nMODEL 1\n1 8 0.8100\nEND\n",
     "psicov": "1 8 0 8 0.8100\n",
-    "rosetta": "AtomPair CB 1 CA 8 BOUNDED 3.50 8.00 1.1111 0.5 rawmsa\n",
+    "rosetta": "AtomPair CB 1 CA 8 BOUNDED 3.50 8.00 1.1111 1.8000 rawmsa\n",
     "rosetta-sigmoid": "AtomPair CB 1 CA 8 SCALARWEIGHTEDFUNC 0.8100 SUMFUNC 2 SIGMOID 8.0 1.0 CONSTANTFUNC -0.5\n",
     "cns": "assign (resid 1 and name cb) (resid 8 and name ca) 3.60 0.10 4.40\n",
     "amber": " &rst iresid=1, iat=1,8, atnam(1)='CB', atnam(2)='CA',\n"
@@ -69,13 +82,74 @@ def test_start_of_file(render, format):
 
 @pytest.mark.parametrize("format", Host().formats().values(), ids=lambda each: each.name)
 def test_every_format_is_plain_ascii_whatever_the_name(prediction, alignment, example, tmp_path, format):
+    follows = format.renumbers and format.name != "modeller"
     named = replace(prediction, name='=é", \nEND\n')
-    write(named, tmp_path / "x", format.name, alignment=alignment, structure=example.pdb if format.renumbers else None)
-    if not format.suffix.endswith(".npz"):
-        content = (tmp_path / "x").read_bytes().decode("ascii")
+    write(named, tmp_path / "x", format.name, alignment=alignment, structure=example.pdb if follows else None)
+    if not format.suffix.endswith((".npz", ".parquet")):
+        content = (tmp_path / "x").read_bytes().decode("utf-8" if ".residues" in format.suffix else "ascii")
         assert content.endswith("\n")
         assert not content.endswith("\n\n")
         assert content.splitlines().count("END") <= 1
+
+
+def test_psipreds_files_have_no_lone_residue_and_its_spacing(render):
+    states = "HCEHHEHHCCEECH" + "C" * 50
+    lone = Prediction(sequence="A" * 64, ss=SecondaryStructure(ss3=np.eye(3)[["HEC".index(each) for each in states]]))
+    assert "".join(line[7] for line in render(lone, "ss2").splitlines()[2:16]) == "CCCHHHHHCCEECC"
+    assert "        60\n\n\nConf: 9999\n" in render(lone, "horiz")
+
+
+@pytest.mark.parametrize(
+    ("format", "change", "caution"),
+    [
+        ("alphalink", {}, "ends in .csv"),
+        ("alphalink", {"contacts": Contacts(contact=0 * contact)}, "would crash"),
+        ("boltz", {}, "--use_msa_server"),
+        ("rosetta", {}, "-constraints:cst_weight"),
+        ("rr", {"sequence": "MKULHEWG"}, "CONFOLD2 aborts"),
+        ("netsurfp3", {}, "column is empty"),
+    ],
+)
+def test_what_a_tool_would_stumble_on_is_said(render, caplog, format, change, caution):
+    render(replace(TINY, **change), format)
+    assert caution in caplog.text
+
+
+def test_an_ambiguous_restraint_is_written_or_left_out_aloud(render, caplog):
+    either = DistanceRestraint(
+        first=Atom(0, "CA"),
+        second=Atom(5, "CA"),
+        lower=0,
+        upper=6,
+        weight=0.5,
+        stiffness=8,
+        alternatives=((Atom(0, "CA"), Atom(6, "CA")),),
+    )
+    host, restraints = Host(), Restraints(sequence=TINY.sequence, distances=(either,))
+    host.register(SimpleNamespace(rawmsa_restraints=hookimpl(lambda: restraints)), "mine")
+    options = {"host": host, "provider": "mine"}
+    assert render(TINY, "cns", **options).endswith("    or (resid 1 and name ca) (resid 7 and name ca)\n")
+    assert render(TINY, "rosetta", **options).startswith(
+        "AmbiguousConstraint\nAtomPair CA 1 CA 6 BOUNDED 0.00 6.00 0.5000"
+    )
+    assert render(TINY, "amber", **options) == ""
+    assert "1 ambiguous restraints are left out" in caplog.text
+
+
+def test_boltz_gets_its_own_chains_rows_of_a_complex(rawmsa, tmp_path):
+    (tmp_path / "x.a3m").write_text("#8,3\t1,1\n>101\t102\nMKVLHEWGDRY\n>a\tb\nMKkkVLHDWGDKY\n")
+    rawmsa("predict", tmp_path / "x.a3m", "-o", tmp_path, "--format", "npz")
+    rawmsa(
+        "restraints",
+        tmp_path / "x.chain1.npz",
+        "--format",
+        "boltz",
+        "--alignment",
+        tmp_path / "x.a3m",
+        "-o",
+        tmp_path / "y.boltz.yaml",
+    )
+    assert (tmp_path / "y.msa.a3m").read_text() == ">x.chain1\nMKVLHEWG\n>a\nMKkkVLHDWG\n"
 
 
 def test_suffixes_are_unique():
@@ -109,7 +183,8 @@ def test_dihedrals_are_in_each_tools_unit(render, prediction, restraints):
 def test_a_spline_has_two_equal_axes(render, prediction):
     line = render(prediction, "rosetta-spline", selection=Selection(top=0.1)).splitlines()[0]
     x, y = (part.split() for part in line.partition(" x_axis ")[2].split(" y_axis "))
-    assert len(x) == len(y) == 36
+    assert len(x) == len(y) == 35
+    assert (x[:4], float(y[0]) >= 10, float(y[2]) >= 0.5) == (["0.000", "2.000", "3.500", "4.250"], True, True)
     assert min(map(float, y)) < -1
     assert line == line.strip()
 
@@ -143,7 +218,8 @@ def test_a_structures_numbering_and_missing_atoms_are_followed(
     assert f"resid {number_of[lacking] + 500} " not in cns
     assert "are left out" in caplog.text
     assert render(prediction, "rosetta", structure=moved).split()[2] == str(number - first_number + 1)
-    assert f":{number + 500}:Q'" in render(prediction, "modeller", structure=moved)
+    with pytest.raises(InputError, match="MODELLER counts residues along the model"):
+        render(prediction, "modeller", structure=moved)
 
 
 @pytest.mark.parametrize(

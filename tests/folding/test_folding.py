@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import biotite.structure as struc
 import numpy as np
@@ -7,7 +8,18 @@ import torch
 from biotite.structure.io import load_structure
 from scipy.spatial.distance import pdist, squareform
 
-from rawmsa_hooks import Contacts, Prediction, SecondaryStructure
+from rawmsa_hooks import (
+    Atom,
+    Contacts,
+    DistanceRestraint,
+    Host,
+    Prediction,
+    Restraints,
+    SecondaryStructure,
+    Selection,
+    hookimpl,
+)
+from rawmsa_plugin import predict
 from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.folding.model import fold, write_model
 from rawmsa_plugin.structures.geometry import backbone_torsions, true_distances
@@ -68,6 +80,20 @@ def test_a_model_reads_back(model, tmp_path, name):
     loaded = load_structure(tmp_path / name, extra_fields=["b_factor"])
     np.testing.assert_allclose(loaded.coord, model.coord, atol=1e-3)
     np.testing.assert_allclose(loaded.b_factor, model.b_factor, atol=1e-3)
+
+
+def test_a_providers_bounds_count_beside_potentials(short):
+    prediction, host = predict(short), Host()
+    pull = DistanceRestraint(first=Atom(0, "CA"), second=Atom(28, "CA"), lower=30, upper=32, weight=1)
+    ours = host.restraints(prediction, Selection(min_separation=1))
+    both = ours.merged(Restraints(sequence=ours.sequence, distances=(pull,)))
+    host.register(SimpleNamespace(rawmsa_restraints=hookimpl(lambda: both)), "mine")
+    traces = (
+        each.coord[each.atom_name == "CA"] for each in (fold(prediction), fold(prediction, provider="mine", host=host))
+    )
+    free, pulled = (np.linalg.norm(trace[0] - trace[28]) for trace in traces)
+    assert free < 20
+    assert pulled > 28
 
 
 def test_a_built_chain_has_its_torsions():

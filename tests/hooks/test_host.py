@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -30,8 +31,8 @@ def host_with(**hooks):
 
 def test_lists_what_each_provider_offers():
     offers = Host().providers()
-    assert offers["joint"] == ["ss", "rsa", "contacts"]
-    assert offers["joint-quick"] == ["ss", "rsa"]
+    assert offers["joint"] == ["ss", "rsa", "contacts", "disorder", "topology"]
+    assert offers["joint-quick"] == ["ss", "rsa", "disorder", "topology"]
     assert offers["restraints"] == ["restraints"]
 
 
@@ -97,3 +98,53 @@ def test_an_alignment_cannot_change_behind_a_providers_back():
     letters[0, 0] = ord("A")
     assert built.sequence == "MKGL"
     assert not built.letters.flags.writeable
+
+
+def test_wrappers_fire_around_the_chosen_provider_only(short):
+    class Halving:
+        @hookimpl(wrapper=True)
+        def rawmsa_accessibility(self):
+            result = yield
+            return replace(result, rsa=result.rsa / 2)
+
+    host = host_with(rawmsa_accessibility=lambda alignment: Accessibility(rsa=np.ones(alignment.length)))
+    plain = host.predict(short, {"rsa": "joint-quick"}).rsa.rsa
+    host.register(Halving(), "halving")
+    assert (host.predict(short, {"rsa": "mine"}).rsa.rsa == 0.5).all()
+    host.register(SimpleNamespace(rawmsa_accessibility=hookimpl(tryfirst=True)(lambda: 1 / 0)), "pushy")
+    np.testing.assert_allclose(host.predict(short, {"rsa": "joint-quick", "ss": "joint-quick"}).rsa.rsa, plain / 2)
+    assert (host.predict(short, {"rsa": "mine"}).rsa.rsa == 0.5).all()
+    assert "halving" not in host.providers()
+
+
+def test_a_third_party_gets_the_credit():
+    host = host_with(rawmsa_accessibility=lambda: Accessibility(rsa=np.ones(4)))
+    assert [(run.model, run.rows_read) for run in host.predict(TINY, {"rsa": "mine"}).provenance] == [("mine", 2)]
+
+
+def test_a_provider_is_told_all_that_is_wanted_and_may_answer_a_part():
+    asked = []
+    host = host_with(
+        rawmsa_features=lambda wanted: asked.append(wanted) or {"rsa": Accessibility(rsa=np.ones(4))},
+        rawmsa_accessibility=lambda: pytest.fail("this was answered already"),
+        rawmsa_contacts=lambda: Contacts(contact=np.zeros((4, 4))),
+    )
+    assert list(host.predict(TINY, {"rsa": "mine", "contacts": "mine"}).features()) == ["rsa", "contacts"]
+    assert asked == [("rsa", "contacts")]
+
+
+def test_merged_restraints_keep_their_sources_and_count_once(restraints):
+    link = DistanceRestraint(
+        first=Atom(0, "CA"), second=Atom(99, "CA"), lower=0, upper=25, weight=1, source="links.csv"
+    )
+    mine = Restraints(sequence=restraints.sequence, distances=(link, restraints.distances[3]))
+    merged = restraints.merged(mine)
+    assert merged.distances == (link, *restraints.distances)
+    assert merged.potentials == restraints.potentials
+    with pytest.raises(InputError, match="different sequences"):
+        mine.merged(Restraints(sequence="MK"))
+
+
+def test_residues_of_different_chains_are_never_neighbours():
+    contacts = Prediction(sequence="MKVL", chain_lengths=(2, 2), contacts=Contacts(contact=np.ones((4, 4)))).contacts
+    assert list(zip(*contacts.ranked()[:2], strict=True)) == [(0, 2), (0, 3), (1, 2), (1, 3)]

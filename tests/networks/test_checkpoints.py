@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -16,7 +17,7 @@ def saved(tmp_path):
 
 def test_shipped_weights_load_and_have_cards():
     paths = list(SHIPPED.glob("*.safetensors"))
-    assert len(paths) == 5
+    assert len(paths) == 6
     assert sum(path.stat().st_size for path in paths) < 60e6
     for path in paths:
         assert not load_checkpoint(path).training
@@ -27,6 +28,21 @@ def test_loading_leaves_the_hosts_random_numbers_alone(saved):
     before = torch.get_rng_state()
     load_checkpoint(saved)
     assert torch.equal(before, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("renames", range(3))
+def test_a_crash_leaves_the_old_checkpoint_or_the_new_one(saved, monkeypatch, renames):
+    done, rename = [], Path.replace
+
+    def dying(self, target):
+        if len(done) == renames:
+            raise KeyboardInterrupt
+        done.append(rename(self, target))
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", dying)
+        save_checkpoint(build_network({"architecture": "cmap", "layers": 2}), saved, 6, {})
+    assert load_checkpoint(saved).config.layers == (2 if renames == 2 else 1)
 
 
 def test_a_damaged_file_is_refused(saved):
@@ -41,7 +57,7 @@ def test_a_damaged_file_is_refused(saved):
         ({"trained_steps": 0}, "never trained"),
         ({"format_version": 3}, "newer release"),
         ({"network": {"architecture": "cmap", "layers": 2}}, "do not fit"),
-        ({"network": {"architecture": "cmap", "layer": 2}}, "no setting 'layer'"),
+        ({"network": {"architecture": "cmap", "layer": 2}}, "unknown field `layer`"),
     ],
 )
 def test_a_wrong_description_is_refused(saved, change, cause):

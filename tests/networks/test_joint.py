@@ -6,13 +6,12 @@ import torch
 
 from rawmsa_plugin import predict
 from rawmsa_plugin.evaluation.scores import score
-from rawmsa_plugin.inference import bands, winograd
+from rawmsa_plugin.inference import bands, passes, winograd
+from rawmsa_plugin.inference.banded import BandedKernels
 from rawmsa_plugin.msa.similarity import overlap, row_weights
 from rawmsa_plugin.msa.tokens import GAP, PAD, tokenize
 from rawmsa_plugin.networks.checkpoints import load_checkpoint, save_checkpoint
-from rawmsa_plugin.networks.joint import network as joint
 from rawmsa_plugin.networks.joint import rows
-from rawmsa_plugin.networks.joint.config import Calibration
 from rawmsa_plugin.networks.locations import weights_file
 
 
@@ -41,22 +40,20 @@ def test_and_not_with_shuffled_weights(chain, tmp_path):
 @pytest.mark.parametrize("length", [1, 2, 5, 37])
 def test_bands_give_what_the_training_pass_gives(network, short, length, monkeypatch):
     monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
-    monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device: False)
-    monkeypatch.setattr(network, "config", replace(network.config, calibration=Calibration()))
-    monkeypatch.setattr(joint.JointNetwork, "_scout", lambda *_: {})
-    tokens = tokenize(short.letters[:, :length])
-    logits, (banded, _, _) = network(torch.from_numpy(tokens)[None]), network.infer_rows(tokens, quick=False)
+    tokens = torch.from_numpy(tokenize(short.letters[:, :length]))[None]
+    with bands.Bands(torch.device("cpu"), length, half=False) as cut, torch.inference_mode():
+        banded = network.trunk(network.rows(tokens), BandedKernels(cut))
+    whole = network(tokens)
     for name, found in banded.items():
-        expected = logits[name][0].softmax(-1)
-        compared = ~torch.eye(length, dtype=bool) if found.ndim == 3 else slice(None)
-        torch.testing.assert_close(found[compared], expected[compared], atol=2e-4, rtol=0)
+        torch.testing.assert_close(found.softmax(-1), whole[name].softmax(-1), atol=2e-4, rtol=0)
 
 
 def test_bfloat16_stays_close(network, short, monkeypatch):
     tokens, found = tokenize(short.letters[:, :20]), {}
     for half in (False, True):
-        monkeypatch.setattr(joint, "has_fast_bfloat16", lambda device, half=half: half)
-        found[half] = network.infer_rows(tokens, quick=False).heads
+        monkeypatch.setattr(passes, "has_fast_bfloat16", lambda device, half=half: half)
+        with torch.inference_mode():
+            found[half] = passes.joint_pass(network, tokens, pairs=True).heads
     torch.testing.assert_close(found[True], found[False], atol=0.05, rtol=0)
 
 

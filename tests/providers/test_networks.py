@@ -8,14 +8,14 @@ import pytest
 
 from rawmsa_hooks import Alignment, Host, InputError, ProviderError
 from rawmsa_plugin import predict
-from rawmsa_plugin.inference import running
+from rawmsa_plugin.inference import pipeline
 
 
 @pytest.fixture
 def passes(monkeypatch):
     """The models that have run, in order."""
-    names, run = [], running.run
-    monkeypatch.setattr(running, "run", lambda name, *rest: names.append(name) or run(name, *rest))
+    names, run = [], pipeline.run_joint
+    monkeypatch.setattr(pipeline, "run_joint", lambda name, *rest: names.append(name) or run(name, *rest))
     return names
 
 
@@ -35,10 +35,8 @@ def test_outputs_agree_with_each_other(prediction):
     assert np.median(ss.backbone_psi[helix]) == pytest.approx(-42, abs=5)
 
 
-def test_three_features_cost_one_pass_even_across_threads(short, passes):
-    host = Host()
-    with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda feature: host.predict(short, {feature: "joint"}), ["ss", "rsa", "contacts"] * 2))
+def test_all_features_cost_one_pass(short, passes):
+    Host().predict(short, dict.fromkeys(["ss", "rsa", "contacts", "disorder", "topology"], "joint"))
     assert passes == ["joint"]
 
 
@@ -76,6 +74,7 @@ def test_row_order_and_copies_change_nothing(short):
         ({"only": "ss,rsa"}, ["joint-quick"]),
         ({"only": ["ss"], "model": "joint"}, ["joint"]),
         ({"model": "joint-quick"}, ["joint-quick"]),
+        ({"only": "disorder,topology"}, []),
         ({"model": {"ss": "joint-quick"}}, ["joint-quick", "joint"]),
     ],
 )

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from rawmsa_hooks import Prediction
 from rawmsa_plugin import save_prediction
 from rawmsa_plugin.reports.figure import plot
 
@@ -50,10 +51,10 @@ def test_the_page_shows_values_on_hover_and_keeps_a_name_as_text(rawmsa, browse,
     assert re.fullmatch(r"G68 . F79\ncontact (99|100)%\ndistance [56]\.\d Å\nreference 6\.\d Å", tip)
 
 
-def test_the_index_sorts_by_number(rawmsa, browse, prediction, tmp_path):
+def test_the_index_sorts_by_number(rawmsa, browse, tmp_path):
     for name, length in (("index", 100), ("b#c", 20), ("a", 9)):
         save_prediction(
-            replace(prediction, sequence="M" * length, ss=None, rsa=None, contacts=None, coverage=None),
+            Prediction(sequence="M" * length),
             tmp_path / f"{name}.npz",
         )
     (tmp_path / "bad.npz").write_text("?")

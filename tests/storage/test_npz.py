@@ -31,21 +31,34 @@ def test_the_documented_keys(stored):
         "backbone_phi_bins": (36,),
         "backbone_psi_bins": (36,),
     }
-    per_residue |= dict.fromkeys(["rsa", "asa", "backbone_phi", "backbone_psi", "coverage"], ())
+    per_residue |= dict.fromkeys(["rsa", "asa", "backbone_phi", "backbone_psi", "coverage", "disorder"], ())
+    per_residue |= {"topology": (5,), "ss_reliability": (), "contact_reliability": ()}
     per_residue |= {"contact": (147,), "dist": (147, 37), "omega": (147, 25), "theta": (147, 25), "phi": (147, 13)}
     scalars = dict.fromkeys(["format_version", "name", "sequence", "provenance"], ())
+    scalars |= dict.fromkeys(["ss3_states", "ss8_states", "topology_states"], ()) | {
+        "chain_lengths": (1,),
+        "domains": (1, 2),
+    }
     assert shapes == scalars | {key: (147, *shape) for key, shape in per_residue.items()}
+
+
+def test_a_file_of_version_1_opens_whole(root):
+    loaded = load_prediction(path := root / "tests" / "released" / "prediction-1.npz")
+    assert (loaded.sequence, loaded.chain_lengths, loaded.provenance[0].rows_read) == ("CENRVWLG", (8,), 69)
+    arrays = {name: array for feature in loaded.features().values() for name, array in feature.arrays().items()}
+    assert len(arrays) == 13
+    np.testing.assert_equal(arrays, {name: np.load(path)[name] for name in arrays})
 
 
 def test_absent_features_stay_absent(prediction, tmp_path):
     save_prediction(replace(prediction, contacts=None, coverage=None), tmp_path / "x.npz")
-    assert list(load_prediction(tmp_path / "x.npz").features()) == ["ss", "rsa"]
+    assert list(load_prediction(tmp_path / "x.npz").features()) == ["ss", "rsa", "disorder", "topology"]
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "newer release"),
+        ({"format_version": 3}, "newer release"),
         ({"rsa": np.zeros(3)}, "rsa has shape"),
         ({"name": np.array({})}, "not a whole"),
     ],

@@ -12,10 +12,10 @@ from rawmsa_plugin.structures.reading import read_structure
 QUERY = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQ"
 
 
-def sites(letters, numbers=None, chain="A"):
+def sites(letters, numbers=None, chain="A", breaks=()):
     numbers = numbers or range(1, len(letters) + 1)
     return [
-        Site(letter=x, chain=chain, number=n, position=k, pose_position=k)
+        Site(letter=x, chain=chain, number=n, position=k, pose_position=k, bonded=n not in breaks)
         for k, (x, n) in enumerate(zip(letters, numbers, strict=True), 1)
     ]
 
@@ -32,9 +32,9 @@ def test_the_numbering_places_a_gap_that_the_letters_leave_open():
     query = QUERY[:25] + "GSGSGSGS" + QUERY[25:]
     for start in (25, 27, 29):
         kept = [i for i in range(len(query)) if not start <= i < start + 4]
-        assert numbers(map_query(query, [sites([query[i] for i in kept], [i + 100 for i in kept])])) == {
-            i: i + 100 for i in kept
-        }
+        assert numbers(
+            map_query(query, [sites([query[i] for i in kept], [i + 100 for i in kept], breaks=[start + 104])])
+        ) == {i: i + 100 for i in kept}
 
 
 def test_a_jump_in_numbering_alone_is_no_gap():

@@ -1,8 +1,8 @@
 import csv
-from dataclasses import replace
 
 import pytest
 import torch
+from msgspec.structs import replace
 from safetensors.torch import load_file
 
 from rawmsa_hooks import InputError
@@ -56,10 +56,10 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(recipe, dataset, tmp_path,
             Trainer(read_recipe(str(recipe())), chains[:10], chains[10:], tmp_path / folder, torch.device("cpu")).run()
         )
 
-    def dying(self, done):
+    def dying(self, *arguments):
         if self.progress.step == 13:
             raise KeyboardInterrupt
-        return step(self, done)
+        return step(self, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "_step", dying)
@@ -71,6 +71,8 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(recipe, dataset, tmp_path,
 def test_another_run_is_never_overwritten(rawmsa, recipe, dataset, tmp_path):
     rawmsa("train", recipe(), dataset, "-o", tmp_path, "--steps", 2)
     assert "differs in its seed" in rawmsa("train", recipe(), dataset, "-o", tmp_path, "--seed", 1).err
+    (tmp_path / "state.pt").write_bytes((tmp_path / "state.pt").read_bytes()[:999])
+    assert "damaged or cut short" in rawmsa("train", recipe(), dataset, "-o", tmp_path).err
     (tmp_path / "state.pt").unlink()
     assert "no run to resume" in rawmsa("train", recipe(), dataset, "-o", tmp_path).err
 
@@ -82,12 +84,25 @@ def test_fine_tuning_starts_from_the_shipped_weights(rawmsa, dataset, tmp_path):
     assert read_description(tmp_path / "model.safetensors").trained_steps >= 4500
 
 
-def test_two_processes(python, rawmsa, recipe, dataset, tmp_path):
+EACH_RANK = """
+import os, sys, torch
+from rawmsa_plugin.cli.main import main
+from rawmsa_plugin.training.trainer import Trainer
+
+run = Trainer.run
+Trainer.run = lambda self: (run(self), torch.save(self.network.state_dict(), f"rank{os.environ['RANK']}.pt"))
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_two_processes_see_other_batches_and_keep_the_same_weights(python, rawmsa, recipe, dataset, tmp_path):
+    (tmp_path / "each.py").write_text(EACH_RANK)
     launch = ("-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29731")
-    python(*launch, "-m", "rawmsa_plugin", "train", recipe("joint"), dataset, "-o", tmp_path / "two", "--device", "cpu")
+    python(*launch, "each.py", "train", recipe("joint"), dataset, "-o", "two", "--device", "cpu", cwd=tmp_path)
+    torch.testing.assert_close(*(torch.load(tmp_path / f"rank{rank}.pt") for rank in (0, 1)), atol=0, rtol=0)
     rawmsa("train", recipe("joint"), dataset, "-o", tmp_path / "one", "--device", "cpu")
     assert curve(tmp_path / "two")[-1] < curve(tmp_path / "two")[0]
-    assert curve(tmp_path / "two") != curve(tmp_path / "one")  # the second process saw other batches
+    assert curve(tmp_path / "two")[0] != pytest.approx(curve(tmp_path / "one")[0], abs=1e-3)
 
 
 def test_mixed_precision(rawmsa, recipe, dataset, tmp_path):
@@ -106,7 +121,8 @@ def test_cuda(cuda, rawmsa, recipe, dataset, tmp_path):
 def test_each_shipped_recipe_takes_a_step(name, dataset, tmp_path):
     shipped, chains = read_recipe(name), list(read_chains([dataset]))
     small = replace(shipped, steps=1, compile=False, sampling=replace(shipped.sampling, crops=(16,), batches=(1,)))
-    trainer = Trainer(small, chains, chains[:1], tmp_path, torch.device("cpu"), shipped.part and weights_file("joint"))
+    start = weights_file("joint") if name in ("joint-scout", "regions") else None
+    trainer = Trainer(small, chains, chains[:1], tmp_path, torch.device("cpu"), start)
     trainer.run()
     assert trainer.progress.curves[-1]["step"] == 1
 
@@ -127,13 +143,13 @@ def test_a_scout_is_added_and_the_rest_stays(rawmsa, recipe, dataset, short, tmp
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("step = 5", "no setting 'step'"),
-        ('steps = "5"', "must be of type int"),
-        ("steps = -5", "0 or more"),
+        ("step = 5", "unknown field `step`"),
+        ('steps = "5"', "recipe.steps: Expected `int"),
+        ("steps = -5", ">= 0"),
         ("seed = 1", "needs steps or seconds"),
-        ('steps = 5\n[optimization]\nmethod = "sgd"', "must be one of"),
+        ('steps = 5\n[optimization]\nmethod = "sgd"', "optimization.method: Invalid"),
         ("steps = ", "r.toml: "),
-        ('steps = 5\n[network]\narchitecture = "ss-rsa"\npool = 0', "above 0"),
+        ('steps = 5\n[network]\narchitecture = "ss-rsa"\npool = 0', "network.pool: Expected `int` >= 1"),
     ],
 )
 def test_a_wrong_recipe(tmp_path, content, cause):

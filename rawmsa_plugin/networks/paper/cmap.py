@@ -42,7 +42,7 @@ class RowCorrelation(nn.Module):
         x = self.embed(one_hot(tokens))  # B N L embedding
         rows = real.sum(1, keepdim=True).clamp(min=1)
         x = (x - x.sum(1, keepdim=True) / rows) * real
-        x = x * (x.square().sum((1, 3), keepdim=True) + 0.02 * rows).rsqrt()
+        x = x * (x.square().sum((1, 3), keepdim=True) + 0.02 * rows.float()).rsqrt()
         product = outer_product(x, x)
         off_diagonal = 1 - torch.eye(length, dtype=x.dtype, device=tokens.device)
         strength = remove_background(torch.linalg.vector_norm(product, dim=-1) * off_diagonal)

@@ -1,6 +1,7 @@
 // Draws the tracks and the map, and shows the values under the pointer.
 const data = JSON.parse(document.getElementById("data").textContent);
 const length = data.sequence.length;
+const stateNames = { H: "helix", E: "strand", C: "coil" };
 const residue = (i) => `${data.sequence[i]}${i + 1}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
 
@@ -67,7 +68,7 @@ function drawTracks(canvas) {
     return i < 0 || i >= length ? [] : [
       residue(i),
       data.coverage && `${data.coverage[i]} rows`,
-      data.states && `${{ H: "helix", E: "strand", C: "coil" }[data.states[i]]} ${percent(data.stateConfidence[i])}`,
+      data.states && `${stateNames[data.states[i]]} ${percent(data.stateConfidence[i])}`,
       data.rsa && `RSA ${data.rsa[i].toFixed(2)}`,
     ];
   });
