@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rawmsa_plugin.export.painting import paint
     from rawmsa_plugin.export.writer import write
     from rawmsa_plugin.folding.model import fold
+    from rawmsa_plugin.msa.pairing import pair
     from rawmsa_plugin.msa.reading import read_alignment, read_alignments, read_target
     from rawmsa_plugin.msa.searching import search
     from rawmsa_plugin.predicting.predict import predict
@@ -22,6 +23,7 @@ _MODULE_OF = {
     "fold": "folding.model",
     "load_prediction": "storage.npz",
     "paint": "export.painting",
+    "pair": "msa.pairing",
     "plot": "reports.figure",
     "predict": "predicting.predict",
     "read_alignment": "msa.reading",
@@ -36,6 +38,7 @@ __all__ = [
     "fold",
     "load_prediction",
     "paint",
+    "pair",
     "plot",
     "predict",
     "read_alignment",

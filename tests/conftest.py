@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import gemmi
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -12,6 +14,7 @@ from rawmsa_hooks import Host
 from rawmsa_plugin.cli.main import main
 
 ROOT = Path(__file__).parents[1]
+HALVES = slice(16, 74), slice(76, 144)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -117,3 +120,24 @@ def cuda():
     if not torch.cuda.is_available():
         pytest.skip("needs a GPU")
     return "cuda"
+
+
+@pytest.fixture(scope="session")
+def halves(alignment, example, tmp_path_factory):
+    """A complex made of the example's two halves, which pack against each other."""
+    folder = tmp_path_factory.mktemp("halves")
+    parts = [[row.tobytes().decode() for row in alignment.letters[:, span]] for span in HALVES]
+    rows = "".join(f">a{n}\tb{n}\n{first}{second}\n" for n, (first, second) in enumerate(zip(*parts, strict=True)))
+    (folder / "x.a3m").write_text(f"#58,68\t1,1\n{rows}")
+    for name, part, order in zip("ab", parts, (1, -1), strict=True):
+        hits = [f">hit{n} OX={n}\n{row}\n" for n, row in enumerate(part)][1:]
+        (folder / f"{name}.a3m").write_text(f">{name}\n{part[0]}\n" + "".join(hits[::order]))
+    crystal, model = gemmi.read_structure(str(example.pdb)), gemmi.Model(1)
+    for name, span in zip("XY", HALVES, strict=True):
+        chain = model.add_chain(gemmi.Chain(name))
+        chain.append_residues([each for each in crystal[0][0] if span.start < each.seqid.num <= span.stop])
+    (structure := gemmi.Structure()).add_model(model)
+    structure.write_pdb(str(folder / "native.pdb"))
+    target = rawmsa_plugin.read_target(folder / "x.a3m")
+    rawmsa_plugin.save_prediction(prediction := rawmsa_plugin.predict(target), folder / "x.npz")
+    return SimpleNamespace(folder=folder, target=target, prediction=prediction, residues=np.r_[HALVES])

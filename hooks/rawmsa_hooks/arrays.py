@@ -28,8 +28,8 @@ class Provenance:
         Sentences for the user.
     domains
         The first residue, from 0, and the end of each domain that was predicted from its own rows.
-    chain
-        In a complex, the chain that the run describes, from 0.
+    chains
+        In a complex, the chain that the run describes, from 0, or the two chains of its interface.
     """
 
     model: str
@@ -40,7 +40,7 @@ class Provenance:
     effective_depth: float | None = None
     cautions: tuple[str, ...] = ()
     domains: tuple[tuple[int, int], ...] = ()
-    chain: int | None = None
+    chains: tuple[int, ...] = ()
 
 
 def plain_mean(members: Sequence[Floats]) -> Floats:

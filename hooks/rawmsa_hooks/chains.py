@@ -45,6 +45,12 @@ def separation_map(chain_lengths: Sequence[int]) -> NDArray[np.intp]:
     return separation(chain_lengths, residues[:, None], residues)
 
 
+def positions(chain_lengths: Sequence[int], jump: int) -> NDArray[np.intp]:
+    """Each residue's place along one line on which every chain starts `jump` further on than it would."""
+    residues = np.arange(sum(chain_lengths))
+    return residues + jump * chain_of(chain_lengths, residues)
+
+
 def chain_letter(chain: int) -> str:
     """The name of a chain in the files that we write: A to Z, then AA, AB and so on."""
     rounds, place = divmod(chain, len(ascii_uppercase))

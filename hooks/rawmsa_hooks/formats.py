@@ -9,6 +9,7 @@ from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
+from rawmsa_hooks.target import Target
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,19 +52,24 @@ class ExportRequest:
     ----------
     sites
         With a structure, the residue that each position of the target maps to. `restraints` then names only its atoms.
+    alignment, target
+        The alignment of a single chain, and those of all chains with their pairing.
     chains
         The number of protein chains in that structure.
-    path, companions
-        Where the file will be written, and where each of the format's companions will.
+    path, stem, companions
+        Where the file will be written; the same without the format's suffix, or None if no file can go beside it; and
+        where each of the format's companions will be.
     """
 
     prediction: Prediction
     selection: Selection = field(default_factory=Selection)
     restraints: Restraints | None = None
     alignment: Alignment | None = None
+    target: Target | None = None
     sites: Mapping[int, Site] | None = None
     chains: int = 1
     path: Path | None = None
+    stem: Path | None = None
     companions: Mapping[str, Path] = field(default_factory=dict)
 
     def site(self, residue: int) -> Site:
@@ -87,6 +93,10 @@ class ExportRequest:
             raise InputError("this format needs restraints")
         return self.restraints
 
+    def require_target(self) -> Target:
+        """Return `target`, or that of `alignment`, or raise `InputError` if the host gave neither."""
+        return self.target or Target(chains=(self.require_alignment(),), copies=self.prediction.copies)
+
     def require_alignment(self) -> Alignment:
         """Return `alignment`, or raise `InputError` if the host gave none."""
         if self.alignment is None:
@@ -107,7 +117,7 @@ class ExportFormat:
     description
         One line for listings.
     needs
-        What `render` reads, among the features, ``restraints``, ``alignment`` and ``structure``.
+        What `render` reads, among the features, ``restraints``, ``alignment``, ``structure`` and ``complex``.
     uses
         Features that it writes if they are there. ``rawmsa predict`` adds them where it can.
     render
@@ -118,6 +128,10 @@ class ExportFormat:
         Formats that the host also writes beside it, if it has what they need.
     caution
         What the user must know about the tool that reads it; or a function that says so for one request, or gives None.
+    complexes
+        Whether it can name chains. If not, it is written for each chain of a complex, and not for the whole.
+    extra_files
+        Returns more files to write beside it, each under what follows the `stem` in its path.
     ambiguous
         Whether it can write a restraint that has alternatives. If not, the host leaves those out, and says so.
 
@@ -139,4 +153,6 @@ class ExportFormat:
     renumbers: bool = False
     companions: tuple[str, ...] = ()
     caution: str | Callable[[ExportRequest], str | None] | None = None
+    complexes: bool = False
+    extra_files: Callable[[ExportRequest], Mapping[str, str | bytes]] | None = None
     ambiguous: bool = False

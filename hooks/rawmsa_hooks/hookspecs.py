@@ -17,6 +17,7 @@ from rawmsa_hooks.features import Accessibility, Contacts, Disorder, SecondarySt
 from rawmsa_hooks.formats import ExportFormat
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
+from rawmsa_hooks.target import Target
 
 PROJECT = "rawmsa"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -82,6 +83,14 @@ def rawmsa_features(alignment: Alignment, settings: Settings, wanted: tuple[str,
 
     It fires first, with the names of all the features that the host wants of this provider. What it returns stands in
     for the provider's answers to the hooks above, whose wrappers still fire. The hooks are called for the rest.
+    """
+
+
+@hookspec(firstresult=True)
+def rawmsa_interface(target: Target, settings: Settings) -> Contacts | None:
+    """Predict contacts over the two joined chains of `target`. The host uses only those between the chains.
+
+    It fires for each two chains of a complex, on the provider of ``contacts``. The hooks above see one chain at a time.
     """
 
 

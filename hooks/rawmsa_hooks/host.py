@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import combinations
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -11,13 +12,18 @@ from rawmsa_hooks import hookspecs
 from rawmsa_hooks.alignment import Alignment
 from rawmsa_hooks.arrays import Feature, Provenance
 from rawmsa_hooks.errors import InputError, ProviderError
-from rawmsa_hooks.features import FEATURES
+from rawmsa_hooks.features import FEATURES, Contacts
 from rawmsa_hooks.formats import ExportFormat
 from rawmsa_hooks.hookspecs import PROJECT, Settings
+from rawmsa_hooks.joining import join
 from rawmsa_hooks.prediction import Prediction
 from rawmsa_hooks.restraints import Restraints, Selection
+from rawmsa_hooks.target import Target
 
-HOOK_OF = {name: kind.hook for name, kind in FEATURES.items()} | {"restraints": "rawmsa_restraints"}
+HOOK_OF = {name: kind.hook for name, kind in FEATURES.items()} | {
+    "interface": "rawmsa_interface",
+    "restraints": "rawmsa_restraints",
+}
 """The hook behind each thing that a provider may offer."""
 _ONE_PASS_HOOK = "rawmsa_features"
 _Checked = TypeVar("_Checked", bound=Feature | Restraints)
@@ -65,7 +71,7 @@ class Host:
         self.manager.check_pending()
 
     def providers(self) -> dict[str, list[str]]:
-        """For each provider's name, the features that it offers, and ``restraints`` if it offers those."""
+        """For each provider's name, what it offers among the features, ``interface`` and ``restraints``."""
         offers: dict[str, list[str]] = {}
         for offer, hook in HOOK_OF.items():
             for name in self._implementations(hook):
@@ -83,9 +89,19 @@ class Host:
         return formats
 
     def predict(
-        self, alignment: Alignment, providers: Mapping[str, str], settings: Settings | None = None
+        self, alignment: Alignment | Target, providers: Mapping[str, str], settings: Settings | None = None
     ) -> Prediction:
-        """Gather features, each from the provider named for it, as in ``{"ss": "joint", "contacts": "mine"}``."""
+        """Gather features, each from the provider named for it, as in ``{"ss": "joint", "contacts": "mine"}``.
+
+        Of a complex, each chain is predicted alone, and the provider of contacts is asked for each interface.
+        """
+        if isinstance(alignment, Target):
+            chains = [self.predict(chain, providers, settings) for chain in alignment.chains]
+            pairs = combinations(range(len(chains)), 2) if "contacts" in providers else ()
+            interfaces = {
+                pair: self.interface(alignment.subset(*pair), providers["contacts"], settings) for pair in pairs
+            }
+            return join(alignment, chains, interfaces)
         wanted_of: dict[str, list[str]] = {}
         for name, provider in providers.items():
             if name not in FEATURES:
@@ -96,6 +112,14 @@ class Host:
         for provider, wanted in wanted_of.items():
             features |= self._features_from(provider, tuple(wanted), alignment, settings or Settings())
         return Prediction(name=alignment.name, sequence=alignment.sequence, coverage=alignment.coverage, **features)
+
+    def interface(self, target: Target, provider: str, settings: Settings | None = None) -> Contacts:
+        """Contacts over a target of two chains, of which those between the chains count."""
+        self.require(provider, "interface")
+        result = self._call(HOOK_OF["interface"], provider, {"target": target, "settings": settings or Settings()})
+        contacts = _checked(result, Contacts, len(target.sequence), provider, "interface")
+        credit = Provenance(model=provider, query_name=target.name, query_row=0, rows_read=1 + len(target.pairing))
+        return replace(contacts, provenance=contacts.provenance or (credit,), chain_lengths=target.chain_lengths)
 
     def restraints(
         self, prediction: Prediction, selection: Selection | None = None, provider: str = "restraints"
@@ -108,7 +132,7 @@ class Host:
         return replace(restraints, chain_lengths=prediction.chain_lengths)
 
     def require(self, provider: str, offer: str) -> None:
-        """Raise `ProviderError`, naming the alternatives, unless `provider` offers that feature or ``restraints``."""
+        """Raise `ProviderError`, naming the alternatives, unless `provider` makes that offer."""
         able = sorted(self._implementations(HOOK_OF[offer]))
         if provider not in able:
             cause = f"does not offer {offer}" if self.manager.has_plugin(provider) else "is not installed"

@@ -1,15 +1,17 @@
 """The features of one target, gathered."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rawmsa_hooks.arrays import Feature, Provenance
-from rawmsa_hooks.chains import chain_letter
+from rawmsa_hooks.chains import chain_letter, chain_spans
 from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.features import FEATURES, Accessibility, Contacts, Features, SecondaryStructure
+from rawmsa_hooks.interfaces import Interface, summarise_interface
 
 _F = TypeVar("_F", bound=Feature)
 
@@ -28,6 +30,8 @@ class Prediction(Features):
         For each residue, how many of the alignment's rows have a residue in its column.
     chain_lengths
         The length of each chain. By default there is one chain.
+    copies
+        How many copies of each chain the complex has. The arrays describe one of each.
 
     Examples
     --------
@@ -42,8 +46,11 @@ class Prediction(Features):
     name: str = "query"
     coverage: NDArray[np.int32] | None = None
     chain_lengths: tuple[int, ...] = ()
+    copies: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
+        if len(self.copies) != max(len(self.chain_lengths), 1):
+            object.__setattr__(self, "copies", (1,) * max(len(self.chain_lengths), 1))
         if len(self.chain_lengths) < 2:
             object.__setattr__(self, "chain_lengths", (len(self.sequence),))
             return
@@ -72,30 +79,52 @@ class Prediction(Features):
         """What the providers want the user to be told, such as that the alignment is too shallow."""
         cautions = []
         for run in self.provenance:
-            prefix = "" if run.chain is None else f"chain {chain_letter(run.chain)}: "
+            letters = " and ".join(map(chain_letter, run.chains))
+            prefix = ("", f"chain {letters}: ", f"chains {letters}: ")[len(run.chains)]
             cautions += [prefix + caution for caution in run.cautions]
+        if max(self.copies) > 1 and self.contacts:
+            numbers = ", ".join(f"{count} of chain {chain_letter(chain)}" for chain, count in enumerate(self.copies))
+            cautions.append(f"there are copies ({numbers}), and no interface between copies of one chain is predicted")
         return tuple(dict.fromkeys(cautions))
+
+    @property
+    def interfaces(self) -> tuple[Interface, ...]:
+        """What the contacts say of each two chains."""
+        if self.contacts is None:
+            return ()
+        spans = chain_spans(self.chain_lengths)
+        return tuple(
+            summarise_interface(
+                (a, b),
+                self.contacts.contact[spans[a], spans[b]],
+                [run for run in self.provenance if run.chains == (a, b)],
+            )
+            for a, b in combinations(range(len(spans)), 2)
+        )
 
     @property
     def domains(self) -> tuple[tuple[int, int], ...]:
         """The first residue, from 0, and the end of each domain, as the hits of the alignment show them."""
         domains: list[tuple[int, int]] = []
         for chain, length in enumerate(self.chain_lengths):
-            found = (run.domains for run in self.provenance if run.domains and (run.chain or 0) == chain)
+            found = (run.domains for run in self.provenance if run.domains and run.chains in ((), (chain,)))
             offset = sum(self.chain_lengths[:chain])
             domains += [(offset + start, offset + stop) for start, stop in next(found, [(0, length)])]
         return tuple(domains)
+
+    def numbering(self) -> dict[str, NDArray[Any]]:
+        """Each residue's ``chain``, as a letter, and its ``position`` there, from 1."""
+        letters = [chain_letter(chain) for chain in range(len(self.chain_lengths))]
+        positions = [np.arange(1, length + 1) for length in self.chain_lengths]
+        return {"chain": np.repeat(letters, self.chain_lengths), "position": np.concatenate(positions)}
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Every per-residue value as a named column, ready for ``pandas.DataFrame``.
 
         ``position`` counts from 1 within each ``chain``, and ``domain`` from 1 through the whole target.
         """
-        chains = [chain_letter(chain) for chain in range(len(self.chain_lengths))]
         domain_lengths = [stop - start for start, stop in self.domains]
-        columns: dict[str, NDArray[Any]] = {
-            "chain": np.repeat(chains, self.chain_lengths),
-            "position": np.concatenate([np.arange(1, length + 1) for length in self.chain_lengths]),
+        columns = self.numbering() | {
             "residue": np.array(list(self.sequence)),
             "domain": np.repeat(np.arange(1, len(domain_lengths) + 1), domain_lengths),
         }

@@ -15,7 +15,7 @@ SHORTEST = {"S": 10, "H": 12, "B": 5}
 """The fewest residues of a signal peptide, a membrane helix and a membrane strand."""
 
 _FLOOR = 1e-6  # added to each probability, so that a path always exists
-_SIDE_WEIGHT = 0.1  # a whole loop errs about its side at once, so its residues are not independent evidence
+_SIDE_WEIGHT = 0.05  # a whole loop errs about its side at once, so its residues are not independent evidence
 _NEGLIGIBLE = 0.05
 
 

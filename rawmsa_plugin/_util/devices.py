@@ -85,10 +85,10 @@ def has_fast_bfloat16(device: "torch.device") -> bool:
 
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    return _has_amx()
+    return _cpu_multiplies_bfloat16()
 
 
 @cache
-def _has_amx() -> bool:
+def _cpu_multiplies_bfloat16() -> bool:
     flags = Path("/proc/cpuinfo")
-    return flags.exists() and "amx_bf16" in flags.read_text()
+    return flags.exists() and bool(re.search(r"\b(amx|avx512)_bf16\b", flags.read_text()))

@@ -4,9 +4,10 @@ import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from rawmsa_hooks import Prediction
+from rawmsa_hooks.interfaces import Interface
 from rawmsa_hooks.topology import protein_class
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import refuse_foreign
@@ -18,7 +19,7 @@ RESULTS = "results.tsv"
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """One chain's result, or one input's failure. ``kept`` means that an earlier run's files still hold."""
+    """The result of a chain or a complex, or an input's failure. ``kept`` says that an earlier run's files hold."""
 
     name: str
     input: str
@@ -33,13 +34,17 @@ class Outcome:
     disordered: float | None = None
     protein_class: str | None = None
     domains: str | None = None
+    paired_rows: int | None = None
+    interface_score: float | None = None
+    interface_contacts: int | None = None
     messages: Sequence[str] = ()
     files: Sequence[str] = ()
 
 
 def summarise(name: str, source: str, prediction: Prediction, messages: Sequence[str], files: Sequence[str]) -> Outcome:
-    """Describe a finished prediction. Of several runs, the deepest is reported."""
+    """Describe a finished prediction. Of several runs, the deepest is reported, and of interfaces the best."""
     run = prediction.deepest_run
+    interface = max(prediction.interfaces, key=lambda each: each.score, default=None)
     return Outcome(
         name=name,
         input=source,
@@ -56,7 +61,16 @@ def summarise(name: str, source: str, prediction: Prediction, messages: Sequence
         domains=",".join(f"{start + 1}..{stop}" for start, stop in prediction.domains),
         messages=messages,
         files=files,
+        **interface_fields(interface),
     )
+
+
+def interface_fields(interface: Interface | None) -> dict[str, Any]:
+    """What an outcome says of an interface."""
+    if interface is None:
+        return {}
+    score, contacts = round(interface.score, 3), interface.confident_contacts
+    return {"paired_rows": interface.paired_rows, "interface_score": score, "interface_contacts": contacts}
 
 
 def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:

@@ -38,6 +38,12 @@ class Workers:
     threads: int | None = None
     scheduler: str | None = None
 
+    def run(self, jobs: Sequence[Job], task: Task, has_pairs: bool) -> Finished:
+        """Yield each job's outcomes as it ends. `has_pairs` says that the task needs memory quadratic in length."""
+        if self.scheduler:
+            return run_on_cluster(jobs, task, self.scheduler, self.threads)
+        return run_locally(jobs, task, has_pairs, self.threads)
+
 
 def predict_inputs(
     inputs: Sequence[str],
@@ -56,24 +62,24 @@ def predict_inputs(
     began = time.time()
     task, predictor = _complete(task, workers)
     sources = _sources(inputs, task.folder)
-    is_batch = listed or sources[0] not in inputs or (len(sources) > 1 and not average)
+    if task.pairs and (average or len(sources) < 2):
+        raise InputError("--pair takes one alignment for each of two or more different chains, and no --average")
+    is_batch = listed or sources[0] not in inputs or (len(sources) > 1 and not (average or task.pairs))
     read = ["/dev/stdin" if source == STANDARD_INPUT else source for source in sources]
     with protecting([*read, *model_files(predictor.host, task.choices.model)]):
         task.folder.mkdir(parents=True, exist_ok=True)
         suffixes = [each.suffix for each in find_formats(predictor.host, task.formats)]
         if is_batch:
             require_own_results(task.folder)
-            task = replace(task, fingerprint=_fingerprint(predictor, task))
-        if average:
+            task = replace(task, fingerprint=fingerprint_of(predictor, task))
+        if task.pairs:
+            jobs = [Job("-".join(job.name for job in make_jobs(sources, suffixes)), tuple(sources))]
+        elif average:
             jobs = [Job(make_jobs(sources, suffixes)[0].name, tuple(sources))]
         else:
             jobs = claim_names(task.folder, "names", sources, suffixes) if is_batch else make_jobs(sources, suffixes)
         task = replace(task, protected=_inputs_in_the_way(task, jobs))
-        if workers.scheduler:
-            finished = run_on_cluster(jobs, task, workers.scheduler, workers.threads)
-        else:
-            finished = run_locally(jobs, task, "contacts" in predictor.plan, workers.threads)
-        outcomes = _report(jobs, finished, reporter)
+        outcomes = _report(jobs, workers.run(jobs, task, "contacts" in predictor.plan), reporter)
         if is_batch:
             record_results(task.folder, outcomes)
             remove_abandoned(task.folder, began)
@@ -91,8 +97,9 @@ def _complete(task: Task, workers: Workers) -> tuple[Task, Predictor]:
     if not task.formats:
         defaults = _DEFAULT_FORMAT_OF | (_FORMAT_IF_NAMED if task.choices.only else {})
         task = replace(task, formats=(*(defaults[feature] for feature in predictor.plan if feature in defaults), "npz"))
+        task = replace(task, complex_formats=("interface",) if "contacts" in predictor.plan else ())
     for each in find_formats(predictor.host, task.formats):
-        check_needs(each, [*predictor.plan, "alignment"])
+        check_needs(each, [*predictor.plan, "alignment", "complex"])
     if task.choices.device not in (None, "cpu") and not workers.scheduler:
         choose_device(task.choices.device)
     return task, predictor
@@ -117,7 +124,9 @@ def _inputs_in_the_way(task: Task, jobs: Sequence[Job]) -> tuple[Path, ...]:
     formats = find_formats(host, task.formats)
     formats += find_formats(host, [name for each in formats for name in each.companions])
     suffixes, prefix = tuple(each.suffix.casefold() for each in formats), jobs[0].name if len(jobs) == 1 else ""
-    named = (path for path in task.folder.absolute().iterdir() if path.name.casefold().endswith(suffixes))
+    named = [path for path in task.folder.absolute().iterdir() if path.name.casefold().endswith(suffixes)]
+    if any(each.extra_files for each in formats):  # those have two suffixes, or a folder of their own
+        named += [*task.folder.absolute().glob("*.*.*"), *task.folder.absolute().glob("*-msas/*")]
     return tuple(path for path in named if path.name.casefold().startswith(prefix.casefold()) and is_protected(path))
 
 
@@ -132,7 +141,7 @@ def _report(jobs: Sequence[Job], finished: Finished, reporter: Reporter) -> list
             elif each.status == "done":
                 for message in each.messages:
                     say(f"{each.name}: {message}")
-                if len(jobs) == 1 and sys.stderr.isatty():
+                if len(jobs) == 1 and (sys.stderr.isatty() or each.interface_score is not None):
                     say(_summary(each))
     return [each for job in jobs for each in outcomes[job.name]]
 
@@ -141,10 +150,12 @@ def _summary(outcome: Outcome) -> str:
     used = f"query {outcome.query!r}, {outcome.length} residues"
     if outcome.rows_kept:
         used += f", {outcome.rows_kept} of {outcome.rows_read} rows, effective depth {outcome.effective_depth}"
+    if outcome.interface_score is not None:
+        used = f"{outcome.paired_rows} paired rows, interface score {outcome.interface_score}"
     return f"{used}: wrote {', '.join(outcome.files)}"
 
 
-def _fingerprint(predictor: Predictor, task: Task) -> str:
+def fingerprint_of(predictor: Predictor, task: Task) -> str:
     """A checksum of the options, the plugins' versions and the weights with their descriptions."""
     packages = predictor.host.manager.list_plugin_distinfo()
     versions = sorted({(package.project_name, package.version) for _, package in packages})

@@ -3,17 +3,21 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
-from rawmsa_hooks import Alignment, ExportRequest, InputError
+from rawmsa_hooks import ExportFormat, ExportRequest, InputError, Prediction, Target
+from rawmsa_hooks.chains import chain_spans
+from rawmsa_hooks.interfaces import summarise_interface
 from rawmsa_plugin._util.files import write_together
 from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
-from rawmsa_plugin.batch.outcomes import Outcome, summarise
+from rawmsa_plugin.batch.outcomes import Outcome, interface_fields, summarise
 from rawmsa_plugin.batch.receipts import Receipt
 from rawmsa_plugin.batch.reporter import naming_source
-from rawmsa_plugin.export.writer import find_formats, render
+from rawmsa_plugin.export.writer import find_formats, render, with_alignments
+from rawmsa_plugin.msa.pairing import pair
 from rawmsa_plugin.msa.reading import STANDARD_INPUT, read_target
 from rawmsa_plugin.predicting.predictor import Choices, Predictor
 
@@ -26,8 +30,14 @@ class Task:
 
     Attributes
     ----------
+    formats, complex_formats
+        What to write; and what to write as well for a whole complex.
     query, sequence, input_format
         How to read the inputs.
+    pairs
+        A job's sources are the chains of a complex, and not alignments of one query.
+    screens
+        Only each job's interfaces are scored, and no file is written.
     fingerprint
         Stands for everything but the input that decides the results. With one, receipts are written and, unless
         `force` is set, trusted.
@@ -40,9 +50,12 @@ class Task:
     folder: Path
     formats: tuple[str, ...]
     choices: Choices
+    complex_formats: tuple[str, ...] = ()
     query: str | None = None
     sequence: str | None = None
     input_format: str | None = None
+    pairs: bool = False
+    screens: bool = False
     fingerprint: str | None = None
     force: bool = False
     longest: int | None = None
@@ -56,7 +69,7 @@ def failure(job: Job, cause: str) -> list[Outcome]:
 
 
 def do_job(job: Job, task: Task) -> list[Outcome] | None:
-    """Return an outcome for each chain, or None for a job that is too long. No error escapes."""
+    """Return an outcome for each chain and complex, or None for a job that is too long. No error escapes."""
     try:
         with protecting(task.protected):
             return _do_job(job, task)
@@ -71,33 +84,73 @@ def _do_job(job: Job, task: Task) -> list[Outcome] | None:
     kept = receipt.outcomes() if receipt and not task.force else None
     if kept:
         return [replace(outcome, input=str(job)) for outcome in kept]
-    targets = [
-        read_target(_source(each), query=task.query, sequence=task.sequence, format=task.input_format)
-        for each in job.sources
-    ]
-    if len({len(target.chains) for target in targets}) > 1:
-        raise InputError("these alignments cannot be averaged: they have different numbers of chains")
-    if task.longest and rereadable and max(targets[0].chain_lengths) > task.longest:
+    targets = _read(job, task)
+    if task.longest and rereadable and len(targets[0].sequence) > task.longest:
         return None
-    predictor, is_complex = Predictor(task.choices), len(targets[0].chains) > 1
-    outcomes = []
-    for number, alignments in enumerate(zip(*(target.chains for target in targets), strict=True), 1):
-        outcomes.append(
-            _do_chain(job, task, predictor, f"{job.name}.chain{number}" if is_complex else job.name, alignments)
-        )
-    if receipt:
+    predictor = Predictor(task.choices)
+    outcomes = _screen(job, predictor, targets[0]) if task.screens else _predict(job, task, predictor, targets)
+    if receipt and all(each.status == "done" for each in outcomes):
         receipt.sign(outcomes)
     return outcomes
 
 
-def _source(source: str) -> str | Path:
-    return source if source == STANDARD_INPUT else Path(source)
+def _read(job: Job, task: Task) -> list[Target]:
+    sources = [each if each == STANDARD_INPUT else Path(each) for each in job.sources]
+    targets = [
+        read_target(each, query=task.query, sequence=task.sequence, format=task.input_format) for each in sources
+    ]
+    return [pair(targets, name=job.name)] if task.pairs and len(targets) > 1 else targets
 
 
-def _do_chain(job: Job, task: Task, predictor: Predictor, name: str, alignments: Sequence[Alignment]) -> Outcome:
-    prediction = predictor.predict_chain(alignments)
-    formats = {task.folder / (name + each.suffix): each for each in find_formats(predictor.host, task.formats)}
-    contents, cautions = render(predictor.host, ExportRequest(prediction=prediction, alignment=alignments[0]), formats)
-    write_together(contents)
-    messages = [*prediction.cautions, *cautions]
-    return summarise(name, str(job), prediction, messages, [path.name for path in contents])
+def _predict(job: Job, task: Task, predictor: Predictor, targets: Sequence[Target]) -> list[Outcome]:
+    target, formats = targets[0], find_formats(predictor.host, task.formats)
+
+    def write(name: str, prediction: Prediction, alignments: Target, chosen: Sequence[ExportFormat]) -> Outcome:
+        request = with_alignments(ExportRequest(prediction=prediction), alignments)
+        contents, cautions = render(
+            predictor.host, request, {task.folder / (name + each.suffix): each for each in chosen}
+        )
+        write_together(contents)
+        files = [str(path.relative_to(task.folder)) for path in contents]
+        return summarise(name, str(job), prediction, [*prediction.cautions, *cautions], files)
+
+    chains = predictor.predict_chains(targets)
+    if len(chains) == 1:
+        return [write(job.name, chains[0], target, formats)]
+    of_chains = [each for each in formats if "complex" not in each.needs]
+    outcomes = [
+        write(f"{job.name}.chain{place + 1}", chain, target.subset(place), of_chains)
+        for place, chain in enumerate(chains)
+    ]
+    if "contacts" in predictor.plan and not predictor.interface_providers:
+        note = "this model predicts no contacts between chains, so there is no file for the whole complex"
+        return [*outcomes[:-1], replace(outcomes[-1], messages=[*outcomes[-1].messages, note])]
+    of_whole = [each for each in formats if each.complexes] + find_formats(predictor.host, task.complex_formats)
+    try:
+        whole = write(job.name, predictor.predict_whole(targets, chains), target, of_whole)
+    except InputError as error:  # such as a pair that is too large, whose chains are written all the same
+        return outcomes + failure(job, describe(error))
+    news = [message for message in whole.messages if not message.startswith("chain ")]  # the chains have said their own
+    return [*outcomes, replace(whole, messages=news)]
+
+
+def _screen(job: Job, predictor: Predictor, target: Target) -> list[Outcome]:
+    """Only the pass over the paired rows is run, and none over a chain alone."""
+    if len(target.chains) < 2:
+        raise InputError("this is one chain; to pair single chains, give --all-pairs or --against")
+    outcomes = []
+    for chains in combinations(range(len(target.chains)), 2):
+        two = target.subset(*chains)
+        contacts, (first, second) = predictor.predict_interface([two]), chain_spans(two.chain_lengths)
+        interface = summarise_interface(chains, contacts.contact[first, second], contacts.provenance)
+        outcome = Outcome(
+            name=two.name,
+            input=str(job),
+            status="done",
+            length=len(two.sequence),
+            effective_depth=interface.paired_depth,
+            messages=[caution for run in contacts.provenance for caution in run.cautions],
+            **interface_fields(interface),
+        )
+        outcomes.append(outcome)
+    return outcomes

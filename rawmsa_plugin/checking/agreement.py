@@ -1,12 +1,14 @@
 """How well models agree with a prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from rawmsa_hooks import DistanceRestraint, Host, Prediction, Restraints, Selection
+from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.scales import Floats, max_area
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import default_host
@@ -38,7 +40,8 @@ class Agreement:
     """One model or frame against a prediction. None stands for what could not be compared.
 
     `score` is the satisfied share of all restraints' weight, so a model gains nothing by lacking residues. `distances`
-    holds each restraint whose atoms the model has.
+    holds each restraint whose atoms the model has. For a complex, `parts` holds the score of each chain, such as ``A``,
+    and of each interface, such as ``A-B``; `interface_score` is that of all interfaces together.
     """
 
     model: str
@@ -51,6 +54,8 @@ class Agreement:
     ss_agreement: float | None
     rsa_correlation: float | None
     distances: list[Measured] = field(repr=False)
+    interface_score: float | None = None
+    parts: dict[str, float | None] = field(default_factory=dict)
 
 
 def check(
@@ -74,7 +79,7 @@ def check(
     topology
         For a trajectory, a structure file with the same atoms.
     chain
-        The query's chain or segment in the file. By default it is the best match.
+        The query's chain or segment in the file, or for a complex a list such as ``A,B``. By default, the best match.
     selection, provider, host
         Which contacts become restraints, by which provider of which host.
 
@@ -98,17 +103,19 @@ def compare(
 ) -> Iterator[Agreement]:
     """`check`, frame by frame and with restraints that are already made."""
     bounded = Restraints(sequence=restraints.sequence, distances=restraints.distances)
-    total_weight = sum(each.weight for each in bounded.distances)
+    by_part = _by_part(restraints)
+    between_chains = [each for name, part in by_part.items() if "-" in name for each in part]
     structures = read_structures(model, prediction.sequence, chain, prediction.chain_lengths, topology)
     for frame, structure in enumerate(structures, 1):
         distances = measure_restraints(bounded, structure)
         satisfied = [each for each in distances if each.is_satisfied]
+        met = {each.restraint for each in satisfied}
         with naming(model):
             ss_agreement, rsa_correlation = _residue_agreement(prediction, structure)
         yield Agreement(
             model=str(model),
             frame=frame,
-            score=sum(each.restraint.weight for each in satisfied) / total_weight if total_weight else None,
+            score=_score(bounded.distances, met),
             satisfied=len(satisfied),
             violated=len(distances) - len(satisfied),
             absent=len(bounded.distances) - len(distances),
@@ -116,7 +123,27 @@ def compare(
             ss_agreement=ss_agreement,
             rsa_correlation=rsa_correlation,
             distances=distances,
+            interface_score=_score(between_chains, met),
+            parts={name: _score(part, met) for name, part in by_part.items()},
         )
+
+
+def _by_part(restraints: Restraints) -> dict[str, list[DistanceRestraint]]:
+    """The distance restraints of each chain and of each interface; nothing for a single chain."""
+    chains = range(len(restraints.chain_lengths))
+    if len(chains) < 2:
+        return {}
+    parts: dict[tuple[int, ...], list[DistanceRestraint]] = {
+        key: [] for size in (1, 2) for key in combinations(chains, size)
+    }
+    for each in restraints.distances:
+        parts[tuple(sorted({restraints.chain_of(each.first), restraints.chain_of(each.second)}))].append(each)
+    return {"-".join(map(chain_letter, key)): part for key, part in parts.items()}
+
+
+def _score(restraints: Sequence[DistanceRestraint], met: Set[DistanceRestraint]) -> float | None:
+    total = sum(each.weight for each in restraints)
+    return sum(each.weight for each in restraints if each in met) / total if total else None
 
 
 def measure_restraints(restraints: Restraints, structure: Structure) -> list[Measured]:

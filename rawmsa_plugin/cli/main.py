@@ -15,6 +15,7 @@ from rawmsa_plugin._util.messages import describe
 # Each is a module of this package with add_arguments(parser) and run(arguments), which returns None or an exit status.
 COMMANDS = {
     "predict": "predict SS, RSA, disorder, topology and contacts from alignments",
+    "screen": "rank pairs of proteins by how surely they touch",
     "restraints": "write a prediction's restraints in a folding tool's format",
     "fold": "fold a prediction into a backbone model",
     "check": "compare models or a trajectory with a prediction",

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     reading.add_argument("--input-format", choices=FORMATS, help="overrule what the content suggests")
     reading.add_argument("--average", action="store_true", help="the inputs have one query: write their mean")
+    reading.add_argument("--pair", action="store_true", help="the inputs are the chains of a complex: pair their rows")
     batch = parser.add_argument_group("many inputs")
     batch.add_argument("--list", metavar="FILE", type=Path, help="more inputs, one path a line")
     batch.add_argument("--force", action="store_true", help="redo what an earlier run finished")
@@ -50,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         query=arguments.query,
         sequence=read_sequence(arguments.query_fasta).sequence if arguments.query_fasta else None,
         input_format=arguments.input_format,
+        pairs=arguments.pair,
         force=arguments.force,
     )
     inputs = arguments.inputs + (read_list(arguments.list) if arguments.list else [])

@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
+from rawmsa_hooks import Prediction, Target
 from rawmsa_plugin.cli import inputs, options
 from rawmsa_plugin.export.writer import write
-from rawmsa_plugin.msa.reading import read_alignment
+from rawmsa_plugin.msa.pairing import pair
+from rawmsa_plugin.msa.reading import read_target
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--structure", metavar="FILE", type=Path, help="a PDB, mmCIF or GRO file whose numbering to follow"
     )
-    parser.add_argument("--chain", metavar="ID", help="the chain of that structure (default: the best match)")
-    parser.add_argument("--alignment", metavar="MSA", type=Path, help="the alignment, for the formats that hold it")
+    parser.add_argument(
+        "--chain", metavar="ID", help="the chain of that structure, or A,B for a complex (default: the best match)"
+    )
+    parser.add_argument(
+        "--alignment",
+        metavar="MSA",
+        type=Path,
+        action="append",
+        default=[],
+        help="the alignment, for the formats that hold it; repeat it to pair one for each chain",
+    )
     options.add_selection_options(parser)
 
 
@@ -29,6 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
         selection=options.selection(arguments),
         structure=arguments.structure,
         chain=arguments.chain,
-        alignment=arguments.alignment and read_alignment(arguments.alignment, sequence=prediction.sequence),
+        alignment=_alignments(arguments.alignment, prediction),
         provider=arguments.provider,
     )
+
+
+def _alignments(paths: list[Path], prediction: Prediction) -> Target | None:
+    if len(paths) > 1:
+        return pair(paths)
+    return read_target(paths[0], sequence=prediction.sequence) if paths else None

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from rawmsa_hooks import ExportFormat, ExportRequest
+from rawmsa_hooks import Atom, ExportFormat, ExportRequest
 from rawmsa_hooks.scales import DISTANCE_EDGES
-from rawmsa_plugin.export.common import PAIR_NEEDS, lacks_distributions, text
+from rawmsa_plugin.export.common import PAIR_NEEDS, is_complex, lacks_distributions, text
 
 _EDGES = 2.3125 + 0.3125 * np.arange(129)
 
 
 def _links(request: ExportRequest) -> str:
+    def residue(atom: Atom) -> str:
+        site = request.site(atom.residue)
+        return f"{site.number} {site.chain}" if is_complex(request) else str(site.number)  # AlphaLink2 names chains
+
     distances = request.require_restraints().distances
-    return text(
-        f"{each.first.residue + 1} {each.second.residue + 1} {max(1 - each.weight, 0.01):.3f}" for each in distances
-    )
+    return text(f"{residue(each.first)} {residue(each.second)} {max(1 - each.weight, 0.01):.3f}" for each in distances)
 
 
 def _distograms(request: ExportRequest) -> str:
@@ -47,6 +49,7 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_links,
         caution=_caution,
+        complexes=True,
     ),
     ExportFormat(
         name="alphalink-distogram",

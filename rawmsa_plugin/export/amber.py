@@ -24,5 +24,6 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_disang,
         renumbers=True,
+        complexes=True,
     ),
 )

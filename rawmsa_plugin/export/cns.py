@@ -1,10 +1,13 @@
 """CNS and XPLOR tables."""
 
-from rawmsa_hooks import Atom, ExportFormat, ExportRequest
+from collections.abc import Iterable
+
+from rawmsa_hooks import Atom, DistanceRestraint, ExportFormat, ExportRequest
 from rawmsa_plugin.export.common import (
     PAIR_NEEDS,
     TORSION_NEEDS,
     about_unlabelled_chains,
+    is_complex,
     residue_label,
     segment_label,
     text,
@@ -12,7 +15,7 @@ from rawmsa_plugin.export.common import (
 
 
 def _select(request: ExportRequest, *atoms: Atom) -> str:
-    several = request.chains > 1 or len(request.prediction.chain_lengths) > 1
+    several = request.chains > 1 or is_complex(request)
     selections = []
     for atom in atoms:
         site = request.site(atom.residue)
@@ -21,14 +24,19 @@ def _select(request: ExportRequest, *atoms: Atom) -> str:
     return " ".join(selections)
 
 
-def _distances(request: ExportRequest) -> str:
+def assignments(request: ExportRequest, restraints: Iterable[DistanceRestraint]) -> list[str]:
+    """The lines of these distance restraints."""
     lines = []
-    for each in request.require_restraints().distances:
+    for each in restraints:
         target = min(each.lower + 0.1, each.upper)  # the numbers are a target, then how far below and above it
         spread = f"{target:.2f} {target - each.lower:.2f} {each.upper - target:.2f}"
         lines.append(f"assign {_select(request, each.first, each.second)} {spread}")
         lines += [f"    or {_select(request, *pair)}" for pair in each.alternatives]
-    return text(lines)
+    return lines
+
+
+def _distances(request: ExportRequest) -> str:
+    return text(assignments(request, request.require_restraints().distances))
 
 
 def _dihedrals(request: ExportRequest) -> str:
@@ -47,6 +55,7 @@ FORMATS = (
         render=_distances,
         ambiguous=True,
         renumbers=True,
+        complexes=True,
         caution=about_unlabelled_chains,
     ),
     ExportFormat(
@@ -56,6 +65,7 @@ FORMATS = (
         needs=TORSION_NEEDS,
         render=_dihedrals,
         renumbers=True,
+        complexes=True,
         caution=about_unlabelled_chains,
     ),
 )

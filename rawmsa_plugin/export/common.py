@@ -9,13 +9,14 @@ from rawmsa_hooks.scales import LONG_RANGE
 from rawmsa_plugin.msa.tokens import LETTERS
 
 PAIR_NEEDS = ("contacts", "restraints")
+INTERFACE_NEEDS = (*PAIR_NEEDS, "complex")
 TORSION_NEEDS = ("ss", "restraints")
 
 # Outside its bounds, a restraint costs its force constant x violation^2, and past LINEAR_AFTER it grows linearly.
 LINEAR_AFTER = 2.0  # A
 KJ_PER_KCAL = 4.184
 NM_PER_ANGSTROM = 0.1
-_NEAR_CERTAIN, _MOST_TRUSTED = 0.95, 20
+_NEAR_CERTAIN, _SURE_BETWEEN_CHAINS, _MOST_TRUSTED = 0.95, 0.85, 20
 
 
 def metric_stiffness(restraint: DistanceRestraint) -> float:
@@ -70,15 +71,37 @@ def atom_index(request: ExportRequest, atom: Atom) -> int:
     return request.site(atom.residue).atoms[atom.name]
 
 
+def is_complex(request: ExportRequest) -> bool:
+    """Whether the prediction has several chains."""
+    return len(request.prediction.chain_lengths) > 1
+
+
+def between_chains(request: ExportRequest) -> list[DistanceRestraint]:
+    """The distance restraints that join two chains, best first."""
+    restraints = request.require_restraints()
+    return [
+        each for each in restraints.distances if restraints.chain_of(each.first) != restraints.chain_of(each.second)
+    ]
+
+
 def surest(request: ExportRequest) -> Sequence[DistanceRestraint]:
-    """For tools that trust every restraint: the user's own selection, or else up to 20 near-certain long-range ones."""
-    distances = request.require_restraints().distances
+    """For tools that trust every restraint: the user's own selection, or else up to 20 near-certain ones.
+
+    They are those of the interface in a complex, and long-range ones in a single chain.
+    """
+    distances = between_chains(request) if is_complex(request) else request.require_restraints().distances
     if request.selection.is_limited:
         return distances
-    sure = [each for each in distances if each.weight >= _NEAR_CERTAIN]
-    lengths = request.prediction.chain_lengths
-    distant = [each for each in sure if separation(lengths, each.first.residue, each.second.residue) >= LONG_RANGE]
-    return distant[:_MOST_TRUSTED]
+    least, lengths = _SURE_BETWEEN_CHAINS if is_complex(request) else _NEAR_CERTAIN, request.prediction.chain_lengths
+    distant = (each for each in distances if separation(lengths, each.first.residue, each.second.residue) >= LONG_RANGE)
+    return [each for each in distant if each.weight >= least][:_MOST_TRUSTED]
+
+
+def about_interface(request: ExportRequest) -> str | None:
+    """Say so if a complex gets no restraint."""
+    if is_complex(request) and not surest(request):
+        return "no contact between the chains is sure enough to be a restraint; --min-probability selects more"
+    return None
 
 
 def about_unlabelled_chains(request: ExportRequest) -> str | None:

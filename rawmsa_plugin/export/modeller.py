@@ -45,5 +45,6 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_module,
         renumbers=True,
+        complexes=True,
     ),
 )

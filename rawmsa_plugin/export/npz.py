@@ -32,6 +32,7 @@ FORMATS = (
         suffix=".npz",
         description="the whole prediction, for loading back",
         needs=(),
+        complexes=True,
         render=lambda request: prediction_bytes(request.prediction),
     ),
     ExportFormat(

@@ -84,5 +84,6 @@ FORMATS = (
         needs=(*PAIR_NEEDS, "structure"),
         render=_xml,
         renumbers=True,
+        complexes=True,
     ),
 )

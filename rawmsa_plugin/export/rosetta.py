@@ -68,7 +68,7 @@ def _dihedral(request: ExportRequest) -> str:
     )
 
 
-_format = partial(ExportFormat, needs=PAIR_NEEDS, renumbers=True, ambiguous=True, caution=_NEEDS_WEIGHT)
+_format = partial(ExportFormat, needs=PAIR_NEEDS, renumbers=True, complexes=True, ambiguous=True, caution=_NEEDS_WEIGHT)
 FORMATS = (
     _format(
         name="rosetta",

@@ -82,6 +82,7 @@ FORMATS = tuple(
         suffix=f".residues.{format}",
         description="a row for each residue, with every per-residue value",
         needs=(),
+        complexes=True,
         render=partial(_one_protein, format=format),
     )
     for format in KINDS

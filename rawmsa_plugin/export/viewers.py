@@ -49,6 +49,7 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_pymol,
         renumbers=True,
+        complexes=True,
     ),
     ExportFormat(
         name="chimerax",
@@ -57,5 +58,6 @@ FORMATS = (
         needs=PAIR_NEEDS,
         render=_chimerax,
         renumbers=True,
+        complexes=True,
     ),
 )

@@ -5,11 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rawmsa_hooks import Alignment, ExportFormat, ExportRequest, Host, InputError, Prediction, Restraints, Selection
+from rawmsa_hooks import (
+    Alignment,
+    ExportFormat,
+    ExportRequest,
+    Host,
+    InputError,
+    Prediction,
+    Restraints,
+    Selection,
+    Target,
+)
 from rawmsa_hooks.features import FEATURES
 from rawmsa_plugin._util.files import is_stream, write_together
 from rawmsa_plugin._util.guard import PathLike, protecting
 from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin.export.common import is_complex
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.restraints.placing import restrict
 
@@ -24,7 +35,7 @@ def write(
     selection: Selection | None = None,
     structure: PathLike | None = None,
     chain: str | None = None,
-    alignment: Alignment | None = None,
+    alignment: Alignment | Target | None = None,
     provider: str = "restraints",
     host: Host | None = None,
 ) -> list[Path]:
@@ -38,8 +49,9 @@ def write(
         Which contacts to write.
     structure, chain
         A PDB, mmCIF or GRO file whose numbering and atoms the restraints must follow, and the chain to use in it.
+        For a complex, name the chains in order, parted by commas.
     alignment
-        The prediction's alignment, for the formats that hold one.
+        The prediction's alignment, or a complex's `Target`, for the formats that hold them.
     provider
         The restraint provider.
     host
@@ -53,10 +65,12 @@ def write(
     """
     host = host or default_host()
     (chosen,) = find_formats(host, [format])
-    request = ExportRequest(prediction=prediction, selection=selection or Selection(), alignment=alignment)
+    request = ExportRequest(prediction=prediction, selection=selection or Selection())
     if alignment is not None and alignment.sequence != prediction.sequence:
         difference = first_difference(prediction.sequence, alignment.sequence)
         raise InputError(f"the prediction and the alignment's query differ {difference}")
+    if alignment is not None:
+        request = with_alignments(request, alignment if isinstance(alignment, Target) else Target(chains=(alignment,)))
     if structure is not None:
         if not chosen.renumbers:
             raise InputError(f"format {format!r} always counts along the query, so it takes no structure")
@@ -74,6 +88,13 @@ def write(
     return list(contents)
 
 
+def with_alignments(request: ExportRequest, target: Target) -> ExportRequest:
+    """The request with a target's alignments."""
+    if target.chain_lengths != request.prediction.chain_lengths:
+        raise InputError("the prediction and the alignment are cut into different chains")
+    return replace(request, target=target, alignment=target.chains[0] if len(target.chains) == 1 else None)
+
+
 def find_formats(host: Host, names: Sequence[str]) -> list[ExportFormat]:
     """Look formats up by name."""
     formats = host.formats()
@@ -86,6 +107,8 @@ def find_formats(host: Host, names: Sequence[str]) -> list[ExportFormat]:
 def check_needs(format: ExportFormat, at_hand: Sequence[str]) -> None:
     """Refuse a format that needs a feature, an alignment or a structure that is not `at_hand`."""
     for need in format.needs:
+        if need == "complex" and need not in at_hand:
+            raise InputError(f"format {format.name!r} is for contacts between chains, and this is one chain")
         if need not in (*at_hand, "restraints"):
             cure = "predict with that feature" if need in FEATURES else f"give one to `rawmsa restraints --{need}`"
             raise InputError(f"format {format.name!r} needs the {need}; {cure}")
@@ -95,24 +118,32 @@ def render(
     host: Host, request: ExportRequest, formats: Mapping[Path, ExportFormat], provider: str = "restraints"
 ) -> tuple[dict[Path, str | bytes], list[str]]:
     """Return the content of each file, companions included, and what the user should be told."""
-    given = {"alignment": request.alignment, "structure": request.sites}
+    given = {"alignment": request.target or request.alignment, "structure": request.sites}
     at_hand = [*request.prediction.features(), *(name for name, value in given.items() if value is not None)]
+    whole_complex = is_complex(request)
+    if whole_complex:
+        at_hand.append("complex")
     for each in formats.values():
         check_needs(each, at_hand)
+        if whole_complex and not each.complexes:
+            raise InputError(f"format {each.name!r} cannot name chains; write it for each chain, as from x.chain1.npz")
     cautions: list[str | None] = []
     if any("restraints" in each.needs for each in formats.values()):
         request = _with_restraints(host, request, provider, cautions)
     contents: dict[Path, str | bytes] = {}
     for path, each in formats.items():
+        stem = None if is_stream(path) else path.with_name(path.name.removesuffix(each.suffix) or path.name)
         companions = {}
-        for companion in find_formats(host, each.companions) if each.companions and not is_stream(path) else ():
-            if set(companion.needs) <= set(at_hand):
-                companions[companion.name] = path.with_name(path.name.removesuffix(each.suffix) + companion.suffix)
+        for companion in find_formats(host, each.companions) if each.companions and stem else ():
+            if set(companion.needs) <= set(at_hand) and (companion.complexes or not whole_complex):
+                companions[companion.name] = Path(f"{stem}{companion.suffix}")
                 contents[companions[companion.name]] = companion.render(request)
-        own = replace(request, path=path, companions=companions)
+        own = replace(request, path=path, stem=stem, companions=companions)
         if own.restraints and "restraints" in each.needs and not each.ambiguous:
             own = replace(own, restraints=_unambiguous(own.restraints, each.name, cautions))
         contents[path] = each.render(own)
+        if each.extra_files and stem:
+            contents |= {Path(f"{stem}{suffix}"): content for suffix, content in each.extra_files(own).items()}
         cautions.append(each.caution(own) if callable(each.caution) else each.caution)
     return contents, [caution for caution in dict.fromkeys(cautions) if caution]
 

@@ -23,10 +23,11 @@ _LEVER = 2.0  # the length of the two axes: with it, a step turns a residue's at
 def frames_of(backbone: Tensor) -> Tensor:
     """L x 3 x 3 atoms -> L x 3 x 3 free parameters: each residue's CA, and two vectors that span its plane."""
     n, ca, c = backbone.unbind(-2)
-    return torch.stack([ca, *(_LEVER * axis for axis in _axes(c - ca, n - ca)[:2])], -2)
+    return torch.stack([ca, *(_LEVER * axis for axis in axes_of(c - ca, n - ca)[:2])], -2)
 
 
-def _axes(along: Tensor, across: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def axes_of(along: Tensor, across: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Orthonormal axes, of which the first two span the plane of these vectors."""
     x = F.normalize(along, dim=-1)
     z = F.normalize(torch.linalg.cross(x, across), dim=-1)
     return x, torch.linalg.cross(z, x), z
@@ -35,7 +36,7 @@ def _axes(along: Tensor, across: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 def atoms_of(frames: Tensor) -> Tensor:
     """Return L x 5 x 3 coordinates in the order `ATOMS`. Each O lies in its peptide's plane."""
     origin, along, across = frames.unbind(-2)
-    atoms = _RESIDUE.to(frames) @ torch.stack(_axes(along, across), -2) + origin[:, None]
+    atoms = _RESIDUE.to(frames) @ torch.stack(axes_of(along, across), -2) + origin[:, None]
     n, ca, c, _ = atoms.unbind(1)
     from_next = torch.cat([c[:-1] - n[1:], n[-1:] - ca[-1:]])
     oxygen = c + _C_O * F.normalize(F.normalize(c - ca, dim=-1) + F.normalize(from_next, dim=-1), dim=-1)
@@ -46,7 +47,7 @@ def build_chain(phi: Tensor, psi: Tensor) -> Tensor:
     """Return the L x 3 x 3 backbone with ideal trans peptides and these torsions, in radians."""
 
     def extend(a: Tensor, b: Tensor, c: Tensor, bond: float, angle: float, torsion: float) -> Tensor:
-        x, y, z = _axes(c - b, a - b)
+        x, y, z = axes_of(c - b, a - b)
         return c + bond * (math.sin(angle) * (math.cos(torsion) * y + math.sin(torsion) * z) - math.cos(angle) * x)
 
     atoms = list(_BACKBONE)

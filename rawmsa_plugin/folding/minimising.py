@@ -1,4 +1,4 @@
-"""Lower the energy from both starting models, and finish the better one."""
+"""Lower the energy of each chain from both its starting models, dock the chains of a complex, and refine the whole."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,14 @@ import torch
 from torch import Tensor
 
 from rawmsa_hooks import InputError, Restraints
+from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import choose_device, isolated
+from rawmsa_plugin.folding.docking import dock
 from rawmsa_plugin.folding.energy import Energy
 from rawmsa_plugin.folding.frames import atoms_of, frames_of
 from rawmsa_plugin.folding.start import starting_backbones
+from rawmsa_plugin.restraints.placing import within
 
 MAX_LENGTH = 3000
 _STEPS_A_NEIGHBOUR_LIST = 10
@@ -38,14 +41,23 @@ def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats
     chosen = choose_device(device)
     with isolated(chosen, gradients=True):
         energy = Energy(restraints, chosen)
-        settled = [
-            _descend(energy, frames_of(start).to(energy.device), SETTLE) for start in starting_backbones(restraints)
-        ]
-        frames, _ = min(settled, key=lambda found: found[1])
+        if len(restraints.chain_lengths) > 1:
+            chains = [within(restraints, span) for span in chain_spans(restraints.chain_lengths)]
+            backbones = [atoms_of(_settle(each, Energy(each, chosen)))[:, :3].cpu() for each in chains]
+            frames = frames_of(dock(backbones, restraints)).to(chosen)
+        else:
+            frames = _settle(restraints, energy)
         for stage in (REFINE, TIGHTEN):
             frames, _ = _descend(energy, frames, stage)
         atoms = atoms_of(frames)
         return (atoms - atoms.mean((0, 1))).cpu().numpy()
+
+
+def _settle(restraints: Restraints, energy: Energy) -> Tensor:
+    """The frames of one chain, from the mirror image that settles lower."""
+    starts = (frames_of(backbone).to(energy.device) for backbone in starting_backbones(restraints))
+    frames, _ = min((_descend(energy, start, SETTLE) for start in starts), key=lambda found: found[1])
+    return frames
 
 
 def _descend(energy: Energy, frames: Tensor, stage: Stage) -> tuple[Tensor, float]:

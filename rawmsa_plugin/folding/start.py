@@ -5,7 +5,7 @@ import torch
 from scipy.sparse.csgraph import shortest_path
 from torch import Tensor
 
-from rawmsa_hooks import Restraints
+from rawmsa_hooks import Potentials, Restraints
 from rawmsa_hooks.restraints import PREDICTED
 from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.structures.geometry import ideal_cb
@@ -35,13 +35,18 @@ def _likeliest_torsions(restraints: Restraints) -> Tensor:
     return torch.from_numpy(np.radians(angles))
 
 
+def expected_distances(table: Potentials) -> np.ndarray:
+    """The mean distance of each pair under its potential."""
+    weights = np.exp(table.energy.min(1, keepdims=True) - table.energy) * table.grid**2
+    return weights @ table.grid / weights.sum(1)
+
+
 def _known_distances(restraints: Restraints, local: Tensor) -> np.ndarray:
     """L x L distances between CBs, with 0 where nothing is known."""
     distances = np.tril(np.triu(torch.cdist(local, local).numpy()), 4).astype(np.float64)
     table = restraints.potentials.get("dist")
     if table:
-        weights = np.exp(table.energy.min(1, keepdims=True) - table.energy) * table.grid**2
-        distances[*table.residues.T] = weights @ table.grid / weights.sum(1)
+        distances[*table.residues.T] = expected_distances(table)
     for each in restraints.distances:
         if not (each.alternatives or (table and each.source == PREDICTED)):
             pair = sorted((each.first.residue, each.second.residue))

@@ -3,14 +3,16 @@
 Three maps are allocated once and every other tensor is band-sized, so memory stays near 1.3 kB a pair.
 """
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin.inference import winograd
 from rawmsa_plugin.inference.bands import Bands
@@ -23,10 +25,13 @@ _kernels: WeakKeyDictionary[nn.Conv2d, tuple[int, Tensor]] = WeakKeyDictionary()
 
 
 class BandedKernels:
-    """The pair stage of one alignment, in place and without gradients."""
+    """The pair stage of one alignment, in place and without gradients.
 
-    def __init__(self, bands: Bands) -> None:
-        self.bands = bands
+    In a complex, the map of each two chains is convolved as an image of its own, so nothing leaks across a junction.
+    """
+
+    def __init__(self, bands: Bands, chain_lengths: Sequence[int] = ()) -> None:
+        self.bands, self.chains = bands, chain_spans(chain_lengths or [bands.length])
         self._scratch: tuple[Tensor, Tensor] | None = None
 
     def encode(self, encoder: PairEncoder, rows: PairRows, single: Tensor) -> Tensor:
@@ -40,7 +45,9 @@ class BandedKernels:
                 pair.new_empty(hidden, length, length),
             )
         shared, paths = self._scratch  # the first holds the inner convolution, and then the triangle's edges
-        _convolutions(self.bands, block, pair[0], shared[:width].view(length, length, width))
+        inner = shared[:width].view(length, length, width)
+        for rows, columns in itertools.product(self.chains, repeat=2):
+            _convolutions(self.bands, block, pair[0, rows, columns], inner[rows, columns])
         _triangle(self.bands, block.triangle, pair, shared[: 2 * hidden], paths)
         return pair
 
@@ -70,7 +77,7 @@ def _encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) 
         pair[:, band] = found.add_(encoder.of_residues(sides[:, band], sides))
 
     bands.over_rows(couple)
-    gain, scalars = encoder.summarise(strength, strength.new_ones(()), rows.depth)
+    gain, scalars = encoder.summarise(strength, strength.new_ones(()), rows)
     sides = encoder.sides(encoder.norm(single))
     bands.over_rows(finish)
     return pair
@@ -107,7 +114,7 @@ def _convolve(
     store: Callable[[slice, Tensor], object],
 ) -> None:
     """Give `store` the rows of `conv(prepare(image))`, without the bias. Rows a dilation apart form a plain image."""
-    length, dilation = len(image), conv.dilation[0]
+    length, dilation = image.shape[1], conv.dilation[0]
     kernel = _winograd_kernel(conv) if image.dtype == torch.float32 and image.is_cpu else None
     tile = 1 if kernel is None else winograd.TILE
     width = math.ceil(length / (tile * dilation)) * tile * dilation
@@ -124,7 +131,7 @@ def _convolve(
             found = winograd.convolve(padded, kernel, dilation)
         store(slice(phase + band.start * dilation, phase + band.stop * dilation, dilation), found[:height, :length])
 
-    heights = [len(range(phase, length, dilation)) for phase in range(dilation)]
+    heights = [len(range(phase, len(image), dilation)) for phase in range(dilation)]
     bands.run(
         work,
         [(phase, band) for phase, height in enumerate(heights) for band in bands.cut(height, width, tile, dilation)],

@@ -8,6 +8,7 @@ from rawmsa_plugin.inference.unstructured import stretches
 
 SHALLOW = 10
 """Under this effective depth, the user is told that the prediction is weak."""
+_FEW_PAIRED = 30
 _LONG_UNSTRUCTURED, _LONG_WITHOUT_HITS = 10, 30
 _NAMED_STRETCHES = 10
 
@@ -19,6 +20,15 @@ def about_depth(alignment: Alignment, depth: float) -> Iterator[str]:
             "one sequence alone" if alignment.depth == 1 else f"effective depth {depth:.1f} from {alignment.depth} rows"
         )
         yield f"the alignment is too shallow ({cause}): expect weak predictions, above all for contacts"
+
+
+def about_pairing(paired_rows: int, depth: float) -> Iterator[str]:
+    """Say so if few rows were paired."""
+    if depth < _FEW_PAIRED:
+        yield (
+            f"only {paired_rows} rows were paired (effective depth {depth:.1f}): expect a weak interface, "
+            "and take the lack of one as no evidence against binding"
+        )
 
 
 def about_unstructured(share: Floats) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """One calibrated pass of a network over rows that are already chosen."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -44,7 +45,7 @@ def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
     return Pass(heads, len(tokens), effective_depth(tokens))
 
 
-def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool) -> Pass:
+def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool, chain_lengths: Sequence[int] = ()) -> Pass:
     """Run `joint`: all of it, or without `pairs` only up to the quick head."""
     calibration = network.config.calibration
     rows = network.rows(as_batch(tokens, network))
@@ -55,7 +56,7 @@ def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool) -> Pass:
             probabilities(logits, {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}), len(tokens), depth
         )
     with Bands(network.device, tokens.shape[1], has_fast_bfloat16(network.device)) as bands:
-        logits = network.trunk(rows, BandedKernels(bands))
+        logits = network.trunk(rows, BandedKernels(bands, chain_lengths), chain_lengths)
         pair_heads = pair_probabilities(bands, logits, calibration, depth)
     residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
     residue_heads = probabilities(residue_logits, {"ss8": calibration.ss8, "rsa": calibration.rsa})

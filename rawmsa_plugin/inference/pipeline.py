@@ -4,16 +4,18 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from typing import cast
 
 import numpy as np
 import torch
 
-from rawmsa_hooks import Alignment, Disorder, Provenance, ProviderError, Topology
+from rawmsa_hooks import Alignment, Contacts, Disorder, Provenance, ProviderError, Target, Topology
 from rawmsa_hooks.arrays import Feature
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import isolated
-from rawmsa_plugin.inference.cautions import about_depth, about_missing_hits, about_unstructured
+from rawmsa_plugin.inference.cautions import about_depth, about_missing_hits, about_pairing, about_unstructured
 from rawmsa_plugin.inference.decoding import decode
+from rawmsa_plugin.inference.interfaces import interface_pass
 from rawmsa_plugin.inference.memory import require_memory
 from rawmsa_plugin.inference.passes import Pass, plain_pass, regions_pass
 from rawmsa_plugin.inference.stitching import by_domain
@@ -53,6 +55,25 @@ def run_joint(
         *about_missing_hits(alignment, unstructured),
     ]
     return decode(heads, _provenance(name, alignment, found, cautions, domains))
+
+
+def run_interface(name: str, network: JointNetwork, target: Target, max_rows: int | None) -> Contacts:
+    """Predict contacts over two joined chains, calibrated for the pairs between them."""
+    max_rows, rows = max_rows or network.max_rows, 1 + len(target.pairing)
+    require_memory(name, network, min(rows, max_rows), len(target.sequence), pairs=True)
+    with computing_on(network.device):
+        found = interface_pass(network, target, max_rows)
+        heads = _as_arrays(name, found)
+    provenance = Provenance(
+        model=name,
+        query_name=target.name,
+        query_row=0,
+        rows_read=rows,
+        rows_kept=found.rows,
+        effective_depth=round(found.depth, 2),
+        cautions=tuple(about_pairing(rows - 1, found.depth)),
+    )
+    return cast(Contacts, decode(heads, provenance)["contacts"])
 
 
 def run_regions(name: str, network: RegionsNetwork, alignment: Alignment, max_rows: int | None) -> dict[str, Feature]:

@@ -21,7 +21,7 @@ from rawmsa_plugin.networks.paper.cmap import CmapConfig, CmapNetwork
 from rawmsa_plugin.networks.paper.ss_rsa import SsRsaConfig, SsRsaNetwork
 from rawmsa_plugin.networks.regions import RegionsConfig, RegionsNetwork
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ARCHITECTURES: dict[str, tuple[Any, Any]] = {
     "joint": (JointNetwork, JointConfig),
     "regions": (RegionsNetwork, RegionsConfig),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rawmsa_hooks import Host, Prediction
-from rawmsa_plugin.msa.reading import Source, is_list_of_sources, read_alignment
+from rawmsa_plugin.msa.reading import Source, is_list_of_sources, read_target
 from rawmsa_plugin.predicting.plan import Models
 from rawmsa_plugin.predicting.predictor import Choices, Predictor
 
@@ -22,12 +22,12 @@ def predict(
     query: str | None = None,
     host: Host | None = None,
 ) -> Prediction:
-    """Predict the features of an alignment's query.
+    """Predict the features of an alignment's query, or of a complex's chains and the contacts between them.
 
     Parameters
     ----------
     alignment
-        Anything that `read_alignment` takes; or a list of one query's alignments or files, to average over.
+        Anything that `read_target` takes or `pair` returns; or a list of one query's alignments, to average over.
     only
         The features to predict, among ``ss``, ``rsa``, ``contacts``, ``disorder`` and ``topology``. By default, all
         that the model offers.
@@ -58,7 +58,7 @@ def predict(
     """
     predictor = Predictor(Choices(only=only, model=model, device=device and str(device), max_rows=max_rows), host)
     sources: Any = alignment if is_list_of_sources(alignment) else [alignment]
-    prediction = predictor.predict_chain([read_alignment(each, query=query) for each in sources])
+    prediction = predictor.predict([read_target(each, query=query) for each in sources])
     for caution in prediction.cautions:
         logger.warning("%s: %s", prediction.name, caution)
     return prediction

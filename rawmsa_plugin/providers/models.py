@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from rawmsa_hooks import Alignment, Settings
+from rawmsa_hooks import Alignment, Contacts, Settings, Target
 from rawmsa_hooks.arrays import Feature
 from rawmsa_plugin._util.devices import choose_device, isolated
 from rawmsa_plugin.networks.heads import REGION_HEADS
@@ -14,6 +14,7 @@ from rawmsa_plugin.networks.locations import SHIPPED
 
 if TYPE_CHECKING:
     from rawmsa_plugin.networks.base import Network
+    from rawmsa_plugin.networks.joint.network import JointNetwork
 
 
 class Weights:
@@ -64,6 +65,13 @@ class Model:
         if isinstance(network, RegionsNetwork):
             return pipeline.run_regions(self.name, network, alignment, settings.max_rows)
         return pipeline.run_plain(self.name, network, alignment, settings.max_rows)
+
+    def interface(self, target: Target, settings: Settings) -> Contacts:
+        """Return contacts over two joined chains. Only a `joint` network can."""
+        network = cast("JointNetwork", self.weights.on(settings.device))
+        from rawmsa_plugin.inference import pipeline
+
+        return pipeline.run_interface(self.name, network, target, settings.max_rows)
 
     @property
     def is_shipped(self) -> bool:

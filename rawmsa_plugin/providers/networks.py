@@ -12,10 +12,12 @@ from rawmsa_plugin.providers.models import Model, Weights
 
 
 class NetworkProvider:
-    """Answers each feature with the mean of the models listed for it, and offers no other."""
+    """Answers each feature with the mean of its models, and offers no other. `interface` predicts between chains."""
 
-    def __init__(self, models: Mapping[str, Sequence[Model]]) -> None:
+    def __init__(self, models: Mapping[str, Sequence[Model]], interface: Model | None = None) -> None:
         self.models = models
+        if interface:
+            self.rawmsa_interface = hookimpl(lambda target, settings: interface.interface(target, settings))
         for feature in models:
             setattr(self, FEATURES[feature].hook, self._hook_for(feature))
 
@@ -25,7 +27,10 @@ class NetworkProvider:
         path = Path(path)
         model = Model(f"{path.resolve().parent.name}/{path.name}", Weights(path))
         heads = model.weights.on("cpu").heads
-        return cls({FEATURE_OF_HEAD[head]: [model] for head in heads if head in FEATURE_OF_HEAD})
+        return cls(
+            {FEATURE_OF_HEAD[head]: [model] for head in heads if head in FEATURE_OF_HEAD},
+            model if "dist" in heads else None,
+        )
 
     @hookimpl
     def rawmsa_features(self, alignment: Alignment, settings: Settings, wanted: tuple[str, ...]) -> dict[str, Feature]:

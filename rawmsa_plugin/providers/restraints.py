@@ -12,6 +12,6 @@ def rawmsa_restraints(prediction: Prediction, selection: Selection) -> Restraint
     return Restraints(
         sequence=sequence,
         distances=distance_restraints(sequence, contacts, selection) if contacts else (),
-        torsions=torsion_restraints(prediction.ss) if prediction.ss else (),
+        torsions=torsion_restraints(prediction.ss, prediction.chain_lengths) if prediction.ss else (),
         potentials=potentials(prediction, selection),
     )

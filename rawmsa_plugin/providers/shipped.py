@@ -19,6 +19,6 @@ _QUICK = Model("joint-quick", _JOINT.weights, pairs=False)
 _SS_RSA = {depth: _model(f"ss-rsa-{depth}") for depth in (100, 250)}
 _CMAP = {depth: _model(f"cmap-{depth}") for depth in (100, 250)}
 
-joint = NetworkProvider({feature: [_JOINT] for feature in ("ss", "rsa", "contacts", "disorder", "topology")})
+joint = NetworkProvider({feature: [_JOINT] for feature in ("ss", "rsa", "contacts", "disorder", "topology")}, _JOINT)
 joint_quick = NetworkProvider({feature: [_QUICK] for feature in ("ss", "rsa", "disorder", "topology")})
 paper, paper_100, paper_250 = _paper(100, 250), _paper(100), _paper(250)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rawmsa_hooks import Host, Prediction, Selection
+from rawmsa_hooks import ExportRequest, Host, Prediction, Selection
+from rawmsa_hooks.chains import BETWEEN_CHAINS, chain_letter, chain_spans, separation
 from rawmsa_hooks.scales import CONTACT_DISTANCE, Floats
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import default_host
@@ -48,8 +49,20 @@ class Content:
     links: list[Link]
 
     def label(self, residue: int) -> str:
-        """A residue's number and letter."""
-        return f"{residue + 1} {self.prediction.sequence[residue]}"
+        """A residue's number and letter; in a complex, after its chain."""
+        site = ExportRequest(prediction=self.prediction).site(residue)
+        return f"{f'{site.chain}:' if self.borders else ''}{site.number} {site.letter}"
+
+    @property
+    def borders(self) -> list[int]:
+        """The first residue of each chain but the first."""
+        return [span.start for span in chain_spans(self.prediction.chain_lengths)[1:]]
+
+    @property
+    def interface_links(self) -> list[Link]:
+        """The restraints between chains."""
+        lengths = self.prediction.chain_lengths
+        return [link for link in self.links if separation(lengths, link.i, link.j) == BETWEEN_CHAINS]
 
     def facts(self) -> dict[str, str]:
         """The headline figures, by label."""
@@ -66,6 +79,9 @@ class Content:
         if prediction.contacts:
             facts["Expected top-L precision"] = f"{prediction.contacts.reliability:.0%}"
             facts["Restraints"] = f"{len(self.links)}"
+        for interface in prediction.interfaces:
+            paired = "" if interface.paired_rows is None else f", from {interface.paired_rows} paired rows"
+            facts[f"Interface {'-'.join(map(chain_letter, interface.chains))}"] = f"{interface.score:.2f}{paired}"
         judged = [link.right for link in self.links if link.right is not None]
         if judged:
             facts["Right in the reference"] = f"{sum(judged)} of {len(judged)}"

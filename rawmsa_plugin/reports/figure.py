@@ -70,6 +70,11 @@ def plot(
         axes["rsa"].set(ylabel="RSA", ylim=(0, 1))
     if prediction.contacts:
         _draw_map(figure, axes["map"], content)
+    for border in content.borders:
+        for each in column:
+            each.axvline(border + 0.5, color="black", linewidth=0.6)
+        if prediction.contacts:
+            axes["map"].axhline(border + 0.5, color="black", linewidth=0.6)
     column[-1].set(xlabel="Residue", xlim=(edges[0], edges[-1]))
     return figure
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin.reports.content import COLOURS, FAR, Content
 
@@ -58,6 +59,8 @@ def _data(content: Content) -> dict[str, Any]:
     ss, rsa, contacts = prediction.ss, prediction.rsa, prediction.contacts
     return {
         "sequence": prediction.sequence,
+        "borders": content.borders,
+        "chains": [chain_letter(chain) for chain in range(len(prediction.chain_lengths))],
         "colours": COLOURS,
         "coverage": rounded(prediction.coverage),  # type: ignore[arg-type]
         "states": ss and ss.states,

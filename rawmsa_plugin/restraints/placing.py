@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -50,3 +51,27 @@ def distances_in(restraints: Sequence[DistanceRestraint], sites: Mapping[int, Si
     lengths = np.linalg.norm(coordinates[atoms[:, 0]] - coordinates[atoms[:, 1]], axis=1)
     starts = np.cumsum([0, *(len(each.pairs) for each in restraints[:-1])])
     return np.minimum.reduceat(lengths, starts)
+
+
+def within(restraints: Restraints, span: slice) -> Restraints:
+    """The restraints inside one chain, with its residues counted from 0."""
+
+    def inside(*atoms: Atom) -> bool:
+        return all(span.start <= atom.residue < span.stop for atom in atoms)
+
+    def moved(*atoms: Atom) -> Any:
+        return tuple(Atom(atom.residue - span.start, atom.name) for atom in atoms)
+
+    distances = []
+    for each in restraints.distances:
+        if all(inside(*pair) for pair in each.pairs):
+            (first, second), *alternatives = (moved(*pair) for pair in each.pairs)
+            distances.append(replace(each, first=first, second=second, alternatives=tuple(alternatives)))
+    torsions = [replace(each, atoms=moved(*each.atoms)) for each in restraints.torsions if inside(*each.atoms)]
+    potentials = {}
+    for name, table in restraints.potentials.items():
+        kept = ((table.residues >= span.start) & (table.residues < span.stop)).all(1)
+        potentials[name] = replace(table, residues=table.residues[kept] - span.start, energy=table.energy[kept])
+    return Restraints(
+        sequence=restraints.sequence[span], distances=tuple(distances), torsions=tuple(torsions), potentials=potentials
+    )

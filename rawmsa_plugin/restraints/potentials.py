@@ -5,7 +5,7 @@ import numpy as np
 from rawmsa_hooks import Contacts, Potentials, Prediction, Selection
 from rawmsa_hooks.scales import DISTANCE_EDGES, TORSION_CENTRES, Floats
 from rawmsa_plugin.restraints.selection import select
-from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, torsion_bins
+from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, residues_with, torsion_bins
 
 DISTANCE_CENTRES = (DISTANCE_EDGES[1:] + DISTANCE_EDGES[:-1]) / 2
 _FLOOR = 1e-3  # added to each probability, so that no energy is infinite
@@ -17,8 +17,8 @@ def potentials(prediction: Prediction, selection: Selection) -> dict[str, Potent
     """Potentials for each torsion, and for each pair that may lie within 20 A (under a limit, each chosen pair)."""
     found = {} if prediction.contacts is None else _pair_potentials(prediction.contacts, selection)
     if prediction.ss is not None:
-        for name, atoms in TORSION_ATOMS.items():
-            residues = np.arange(-atoms[0][0], len(prediction.sequence) - atoms[-1][0])
+        for name in TORSION_ATOMS:
+            residues = residues_with(name, prediction.chain_lengths)
             energy = _energy(torsion_bins(prediction.ss, name)[residues])
             found[name] = Potentials(residues=residues[:, None], grid=TORSION_CENTRES, energy=energy)
     return found

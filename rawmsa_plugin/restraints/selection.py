@@ -2,9 +2,7 @@
 
 from rawmsa_hooks import Atom, Contacts, Selection
 from rawmsa_hooks.features import RankedPairs
-
-CONFIDENT = 0.7
-"""The default least probability of a restraint. docs/restraints.md shows how it was chosen."""
+from rawmsa_hooks.interfaces import CONFIDENT
 
 
 def select(contacts: Contacts, selection: Selection, default_probability: float = CONFIDENT) -> RankedPairs:

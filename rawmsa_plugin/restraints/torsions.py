@@ -1,8 +1,12 @@
 """Backbone torsion restraints."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from rawmsa_hooks import Atom, SecondaryStructure, TorsionRestraint
+from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.restraints import PREDICTED
 from rawmsa_hooks.scales import TORSION_CENTRES, Floats, likeliest_angle, wrap_degrees
 
@@ -27,7 +31,13 @@ def torsion_bins(ss: SecondaryStructure, name: str) -> Floats:
     return ss.ss3 @ (peaks / peaks.sum(1, keepdims=True))
 
 
-def torsion_restraints(ss: SecondaryStructure) -> tuple[TorsionRestraint, ...]:
+def residues_with(name: str, chain_lengths: Sequence[int]) -> NDArray[np.intp]:
+    """The residues that have this torsion: all but the first, or the last, of each chain."""
+    before, after = TORSION_ATOMS[name][0][0], TORSION_ATOMS[name][-1][0]
+    return np.concatenate([np.arange(span.start - before, span.stop - after) for span in chain_spans(chain_lengths)])
+
+
+def torsion_restraints(ss: SecondaryStructure, chain_lengths: Sequence[int]) -> tuple[TorsionRestraint, ...]:
     """Restrain each torsion that has 90% of its probability within 40 degrees of its likeliest value."""
     restraints = []
     for name, atoms in TORSION_ATOMS.items():
@@ -37,17 +47,16 @@ def torsion_restraints(ss: SecondaryStructure) -> tuple[TorsionRestraint, ...]:
         slack = _TOLERANCES[:, None, None] - away  # tolerances x L x bins
         inside = (slack / _BIN_WIDTH + 0.5).clip(0, 1)  # the share of each bin that lies within the tolerance
         mass = (inside * bins).sum(-1)
-        for residue in np.flatnonzero(mass[-1] >= _SURE).tolist():
+        residues = residues_with(name, chain_lengths)
+        for residue in residues[mass[-1, residues] >= _SURE].tolist():
             a, b, c, d = (Atom(residue + shift, atom) for shift, atom in atoms)
-            if a.residue >= 0 and d.residue < len(bins):
-                tightest = np.argmax(mass[:, residue] >= _SURE)
-                restraints.append(
-                    TorsionRestraint(
-                        atoms=(a, b, c, d),
-                        angle=float(angles[residue]),
-                        tolerance=float(_TOLERANCES[tightest]),
-                        weight=min(float(mass[tightest, residue]), 1),
-                        source=PREDICTED,
-                    )
-                )
+            tightest = np.argmax(mass[:, residue] >= _SURE)
+            restraint = TorsionRestraint(
+                atoms=(a, b, c, d),
+                angle=float(angles[residue]),
+                tolerance=float(_TOLERANCES[tightest]),
+                weight=min(float(mass[tightest, residue]), 1),
+                source=PREDICTED,
+            )
+            restraints.append(restraint)
     return tuple(sorted(restraints, key=lambda each: -each.weight))

@@ -30,6 +30,7 @@ def prediction_bytes(prediction: Prediction) -> bytes:
         "name": prediction.name,
         "sequence": prediction.sequence,
         "chain_lengths": prediction.chain_lengths,
+        "copies": prediction.copies,
         "domains": prediction.domains,
         "coverage": prediction.coverage,
         "provenance": json.dumps(provenance),
@@ -110,6 +111,7 @@ def _restore(stored: np.lib.npyio.NpzFile, skipped: Container[str]) -> Predictio
         name=str(stored["name"]),
         sequence=sequence,
         chain_lengths=tuple(map(int, stored.get("chain_lengths", ()))),
+        copies=tuple(map(int, stored.get("copies", ()))),
         coverage=stored.get("coverage"),
         **features,
     )

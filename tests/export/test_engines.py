@@ -30,7 +30,7 @@ def run(command, folder, answer=""):
 
 def intended(prediction, path, linear_after=2.0):
     """In kJ/mol: weight x 1 kcal/mol/A^2 x violation^2, continued along its tangent from 2 A above the upper bound."""
-    structure, total, worst = read_structure(path, prediction.sequence), 0, 0
+    structure, total, worst = read_structure(path, prediction.sequence, None, prediction.chain_lengths), 0, 0
     for each in Host().restraints(prediction, LOOSE).distances:
         if each.first.residue in structure.sites:
             a, b = (structure.coordinates[structure.sites[x.residue].atoms[x.name]] for x in (each.first, each.second))
@@ -66,6 +66,14 @@ def test_openmm_torsions_prefer_the_right_hand(restraints, example):
     assert openmm_energy(torsion_force(restraints, file.topology), file) > 10 * native > 0
 
 
+def gromacs_energy(folder):
+    (folder / "grompp.mdp").write_text("nsteps = 0\ncontinuation = yes\ndt = 0.0005\n")
+    run("gmx grompp", folder)
+    run("gmx mdrun -nt 1", folder)
+    run("gmx energy -xvg none", folder, "Restraint\n")
+    return np.loadtxt(folder / "energy.xvg")[1]
+
+
 @needs("gmx")
 def test_gromacs(prediction, example, tmp_path):
     shutil.copy(example.pdb, tmp_path / "in.pdb")
@@ -74,13 +82,17 @@ def test_gromacs(prediction, example, tmp_path):
     write(prediction, tmp_path / "rawmsa.itp", "gromacs", selection=LOOSE, structure=tmp_path / "conf.gro")
     topology = tmp_path / "topol.top"
     topology.write_text(topology.read_text().replace("#ifdef POSRES", '#include "rawmsa.itp"\n#ifdef POSRES', 1))
-    (tmp_path / "grompp.mdp").write_text("nsteps = 0\ncontinuation = yes\ndt = 0.0005\n")
-    run("gmx grompp", tmp_path)
-    run("gmx mdrun -nt 1", tmp_path)
-    run("gmx energy -xvg none", tmp_path, "Restraint\n")
-    assert np.loadtxt(tmp_path / "energy.xvg")[1] == pytest.approx(
-        intended(prediction, tmp_path / "conf.gro"), rel=1e-3
-    )
+    assert gromacs_energy(tmp_path) == pytest.approx(intended(prediction, tmp_path / "conf.gro"), rel=1e-3)
+
+
+@needs("gmx")
+def test_gromacs_between_the_molecules_of_a_complex(halves, tmp_path):
+    run(f"gmx pdb2gmx -f {halves.folder / 'native.pdb'} -o raw.gro -ff amber99sb-ildn -water none -ignh", tmp_path)
+    run("gmx editconf -f raw.gro -o conf.gro -box 12", tmp_path)
+    write(halves.prediction, tmp_path / "rawmsa.itp", "gromacs", selection=LOOSE, structure=tmp_path / "conf.gro")
+    with (tmp_path / "topol.top").open("a") as topology:
+        topology.write('#include "rawmsa.itp"\n')
+    assert gromacs_energy(tmp_path) == pytest.approx(intended(halves.prediction, tmp_path / "conf.gro"), rel=1e-3)
 
 
 @needs("plumed")

@@ -80,7 +80,9 @@ def test_start_of_file(render, format):
     assert render(TINY, format).startswith(STARTS[format])
 
 
-@pytest.mark.parametrize("format", Host().formats().values(), ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "format", [each for each in Host().formats().values() if "complex" not in each.needs], ids=lambda each: each.name
+)
 def test_every_format_is_plain_ascii_whatever_the_name(prediction, alignment, example, tmp_path, format):
     follows = format.renumbers and format.name != "modeller"
     named = replace(prediction, name='=é", \nEND\n')

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rawmsa_hooks import Selection
+from rawmsa_hooks import Host, Selection
 from rawmsa_plugin import write
 
 PYTHON = os.environ.get("RAWMSA_TEST_PARSERS")
@@ -52,10 +52,7 @@ found = [(r.res_idxA_pos - 1, r.res_idxB_pos - 1, r.max_dist_angstrom) for r in 
     assert parsed(code, tmp_path / "x.csv") == best_pairs(restraints)
 
 
-def test_boltz(prediction, restraints, alignment, tmp_path):
-    """Boltz would download its residues' molecules, so they are built here from their sequences."""
-    write(prediction, tmp_path / "x.yaml", "boltz", selection=Selection(top=0.1), alignment=alignment)
-    code = """from rdkit import Chem
+BOLTZ = """from rdkit import Chem
 from rdkit.Chem import AllChem
 from boltz.data.parse.a3m import parse_a3m
 from boltz.data.parse.yaml import parse_yaml
@@ -67,8 +64,71 @@ for letter in "ARNDCQEGHILKMFPSTWYV":
         atom.SetProp("name", atom.GetPDBResidueInfo().GetName().strip())
     molecules[atom.GetPDBResidueInfo().GetResidueName()] = molecule
 record = parse_yaml(path, molecules, path.parent, boltz2=True).record
-rows = len(parse_a3m(Path(record.chains[0].msa_id), None).sequences)
+"""
+
+
+def test_boltz(prediction, restraints, alignment, tmp_path):
+    """Boltz would download its residues' molecules, so they are built here from their sequences."""
+    write(prediction, tmp_path / "x.yaml", "boltz", selection=Selection(top=0.1), alignment=alignment)
+    code = (
+        BOLTZ
+        + """rows = len(parse_a3m(Path(record.chains[0].msa_id), None).sequences)
 found = rows, [(a[1], b[1], bound) for a, b, bound, _ in record.inference_options.contact_constraints]"""
+    )
     rows, contacts = parsed(code, tmp_path / "x.yaml")
     assert rows == len({row.tobytes().replace(b"-", b"") for row in alignment.letters})
     assert contacts == best_pairs(restraints)
+
+
+@pytest.fixture
+def write_complex(halves, tmp_path):
+    """Write a format for the complex, and return its path and the restraints between the chains, from 0."""
+
+    def written(format, name):
+        selection = Selection(min_probability=0.4)
+        write(halves.prediction, tmp_path / name, format, selection=selection, alignment=halves.target)
+        pairs = [
+            (each.first.residue, each.second.residue)
+            for each in Host().restraints(halves.prediction, selection).distances
+        ]
+        return tmp_path / name, [[i, j - 58] for i, j in pairs if i < 58 <= j]
+
+    return written
+
+
+def test_boltz_reads_a_complex_and_its_pairing(write_complex):
+    path, interface = write_complex("boltz", "x.yaml")
+    code = """from boltz.data.parse.csv import parse_csv
+keys = [parse_csv(Path(chain.msa_id)).sequences["taxonomy"].tolist() for chain in record.chains]
+found = keys, [(a[0], b[0], [a[1], b[1]]) for a, b, *_ in record.inference_options.contact_constraints]"""
+    (first, second), contacts = parsed(BOLTZ + code, path)
+    assert len({*first} & {*second} - {-1}) > 15
+    assert contacts == [[0, 1, pair] for pair in interface]
+
+
+def test_chai_reads_a_complex_and_its_alignments(write_complex, halves):
+    path, interface = write_complex("chai", "x.chai.csv")
+    code = f"""import pandas
+from chai_lab.data.parsing.msas.aligned_pqt import AlignedParquetModel, expected_basename
+from chai_lab.data.parsing.restraints import parse_pairwise_table
+for sequence in {[each.sequence for each in halves.target.chains]}:
+    AlignedParquetModel.validate(pandas.read_parquet(path.with_name("x.chai-msas") / expected_basename(sequence)))
+found = [(r.chainA, r.chainB, [r.res_idxA_pos - 1, r.res_idxB_pos - 1]) for r in parse_pairwise_table(path)]"""
+    assert parsed(code, path) == [["A", "B", pair] for pair in interface]
+
+
+@pytest.mark.parametrize("format", ["haddock", "haddock-ambiguous"])
+def test_haddock(write_complex, format):
+    path, _ = write_complex(format, "x.tbl")
+    code = """from haddock.libs.librestraints import validate_tbldata
+found = validate_tbldata(path.read_text())"""
+    assert parsed(code, path).lower().count("assign") == path.read_text().count("assign") > 5
+
+
+def test_protenix(write_complex):
+    path, interface = write_complex("protenix", "x.json")
+    code = """from protenix.data.constraint.constraint_featurizer import ConstraintFeatureGenerator as Generator
+(job,) = json.loads(path.read_text())
+pairs = [Generator._canonicalize_contact_format(job["sequences"], each) for each in job["constraint"]["contact"]]
+found = [(each["id1"][0], each["id2"][0], [each["id1"][2] - 1, each["id2"][2] - 1]) for each in pairs]"""
+    assert parsed(code, path) == [[1, 2, pair] for pair in interface]

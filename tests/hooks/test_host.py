@@ -31,7 +31,7 @@ def host_with(**hooks):
 
 def test_lists_what_each_provider_offers():
     offers = Host().providers()
-    assert offers["joint"] == ["ss", "rsa", "contacts", "disorder", "topology"]
+    assert offers["joint"] == ["ss", "rsa", "contacts", "disorder", "topology", "interface"]
     assert offers["joint-quick"] == ["ss", "rsa", "disorder", "topology"]
     assert offers["restraints"] == ["restraints"]
 

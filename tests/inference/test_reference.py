@@ -1,6 +1,7 @@
 """The shipped weights must go on giving the stored outputs. Run this file as a script to store them anew."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -35,7 +36,8 @@ def letters_of(name):
 
 
 def outputs(name, model):
-    prediction = rawmsa_plugin.predict(Alignment(letters=letters_of(name)), model=model, device="cpu")
+    with patch("rawmsa_plugin.inference.passes.has_fast_bfloat16", return_value=False):
+        prediction = rawmsa_plugin.predict(Alignment(letters=letters_of(name)), model=model, device="cpu")
     arrays = {"ss3": prediction.ss.ss3, "rsa": prediction.rsa.rsa}
     if prediction.contacts:
         arrays |= {key: each[::PAIR_STRIDE, ::PAIR_STRIDE] for key, each in prediction.contacts.arrays().items()}

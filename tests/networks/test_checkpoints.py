@@ -55,7 +55,7 @@ def test_a_damaged_file_is_refused(saved):
     ("change", "cause"),
     [
         ({"trained_steps": 0}, "never trained"),
-        ({"format_version": 3}, "newer release"),
+        ({"format_version": 4}, "newer release"),
         ({"network": {"architecture": "cmap", "layers": 2}}, "do not fit"),
         ({"network": {"architecture": "cmap", "layer": 2}}, "unknown field `layer`"),
     ],

@@ -37,6 +37,7 @@ def test_the_documented_keys(stored):
     scalars = dict.fromkeys(["format_version", "name", "sequence", "provenance"], ())
     scalars |= dict.fromkeys(["ss3_states", "ss8_states", "topology_states"], ()) | {
         "chain_lengths": (1,),
+        "copies": (1,),
         "domains": (1, 2),
     }
     assert shapes == scalars | {key: (147, *shape) for key, shape in per_residue.items()}

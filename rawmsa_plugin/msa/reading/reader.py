@@ -1,6 +1,10 @@
 """Tell an alignment's format from its content, read it, and name it in errors."""
 
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +14,7 @@ from rawmsa_plugin._util.streams import naming, open_text
 from rawmsa_plugin.msa.reading.assembly import assemble, is_complex
 from rawmsa_plugin.msa.reading.fasta import read_fasta
 from rawmsa_plugin.msa.reading.interleaved import clustal_lines, read_interleaved, read_stockholm
+from rawmsa_plugin.msa.reading.keyed import BOLTZ_HEADER, PARQUET_START, boltz_as_a3m, chai_as_a3m
 from rawmsa_plugin.msa.reading.letters import BLANKS, residues_of
 from rawmsa_plugin.msa.reading.psicov import read_psicov
 from rawmsa_plugin.msa.reading.query import Wanted, first_difference
@@ -59,8 +64,7 @@ def read_target(
         None if sequence is None else residues_of(sequence.encode()),
     )
     opened = open_source(source)
-    with naming(opened.label), open_text(opened.stream) as stream:
-        text = Text(stream)
+    with naming(opened.label), _text_of(opened.stream) as text:
         if is_complex(text.head):
             first_row = Wanted(wanted.title, all_columns=True)
             whole = assemble(_parse(text, first_row, None), text.head, first_row, opened.file_name)
@@ -120,6 +124,17 @@ def read_sequence(source: Source) -> Alignment:
     if alignment.depth > 1:
         raise InputError(f"{source!s}: there are {alignment.depth} sequences, where one query is expected")
     return alignment
+
+
+@contextmanager
+def _text_of(stream: Any) -> Iterator[Text]:
+    with io.BufferedReader(stream) as buffered:
+        if buffered.peek(len(PARQUET_START)).startswith(PARQUET_START):
+            yield chai_as_a3m(buffered)
+            return
+        with open_text(buffered) as decoded:
+            text = Text(decoded)
+            yield boltz_as_a3m(text) if BOLTZ_HEADER.match(text.head) else text
 
 
 def _part_with(target: Target, wanted: Wanted) -> Target:

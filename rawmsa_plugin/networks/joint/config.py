@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from rawmsa_plugin._util.configs import Config, Count, Positive, Share, Size
+from rawmsa_plugin._util.configs import Amount, Config, Count, Positive, Share, Size
 
 
 class Calibration(Config, frozen=True, kw_only=True):
@@ -12,7 +12,8 @@ class Calibration(Config, frozen=True, kw_only=True):
 
     A head's logits are divided by its temperature. From one sequence alone, each long-range pair's probabilities shrink
     by the share `doubt` towards 'beyond 20 A'; that share falls with the square of the effective depth. The scout's
-    logits make up the share `quick_scout` of the quick head's.
+    logits make up the share `quick_scout` of the quick head's. Between chains, a contact's log odds fall by `interface`
+    over the square root of the paired depth.
     """
 
     quick_ss8: Positive = 1.0
@@ -22,6 +23,7 @@ class Calibration(Config, frozen=True, kw_only=True):
     dist: Positive = 1.0
     doubt: Share = 0.0
     quick_scout: Share = 0.6
+    interface: Amount = 5.0
 
 
 class JointConfig(Config, frozen=True, kw_only=True):

@@ -1,5 +1,7 @@
 """The `joint` network, assembled."""
 
+from collections.abc import Sequence
+
 import torch
 from msgspec.structs import replace
 from torch import Tensor
@@ -62,17 +64,22 @@ class JointNetwork(Network):
             return {}
         return _prefixed(SCOUT, self.scout(single, None if mask is None else mask[..., None]))
 
-    def trunk(self, rows: PooledRows, kernels: PairKernels | None) -> dict[str, Tensor]:
-        """Return logits by head. Without `kernels`, the pair stage is skipped, and only the quick head answers."""
+    def trunk(
+        self, rows: PooledRows, kernels: PairKernels | None, chain_lengths: Sequence[int] = ()
+    ) -> dict[str, Tensor]:
+        """Return logits by head. Without `kernels`, the pair stage is skipped, and only the quick head answers.
+
+        In a complex, no convolution reaches from one chain into the next.
+        """
         mask = (rows.tokens[:, 0] != PAD)[..., None]
-        single, quick_logits = self.quick(rows.single, mask)
+        single, quick_logits = self.quick(rows.single, mask, chain_lengths)
         if kernels is None:
             return _prefixed(QUICK, quick_logits)
-        pair = kernels.encode(self.pair_encoder, self.rows.for_pairs(rows), single)
+        pair = kernels.encode(self.pair_encoder, self.rows.for_pairs(rows, chain_lengths), single)
         for block in self.pair_blocks:
             pair = kernels.update(block, pair)  # type: ignore[arg-type]
         pair_logits, gates = kernels.read_out(self.readout, pair)
-        _, final_logits = self.final(self.readout.gather(gates, single), mask)
+        _, final_logits = self.final(self.readout.gather(gates, single), mask, chain_lengths)
         return _prefixed(QUICK, quick_logits) | final_logits | pair_logits
 
 

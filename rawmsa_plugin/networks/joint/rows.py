@@ -7,12 +7,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from rawmsa_hooks.chains import positions
 from rawmsa_plugin.msa.similarity import Overlap, overlap, row_weights
 from rawmsa_plugin.msa.tokens import GAP, PAD
 from rawmsa_plugin.networks.layers import one_hot
 
 EMBEDDING = 8
 _HEADS = 4
+_CHAIN_JUMP = 200  # the network saw no complexes, so it is told that two chains are this far apart along one
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -33,6 +35,7 @@ class PairRows(NamedTuple):
     white: Tensor  # B N L 20
     embedded: Tensor  # B N L EMBEDDING
     depth: Tensor  # B, effective
+    positions: Tensor  # L, with a jump from each chain to the next
 
 
 class _Letters:
@@ -100,12 +103,17 @@ class RowEncoder(nn.Module):
         logits = 2 * self.row_score(torch.stack(rows, -1)).mT + log_weight[:, None]
         return logits.masked_fill(weight[:, None] == 0, -1e9).softmax(-1)
 
-    def for_pairs(self, rows: PooledRows) -> PairRows:
+    def for_pairs(self, rows: PooledRows, chain_lengths: Sequence[int] = ()) -> PairRows:
         """Whiten and embed the rows."""
+        device = rows.tokens.device
+        if chain_lengths:
+            places = torch.from_numpy(positions(chain_lengths, _CHAIN_JUMP)).to(device)
+        else:
+            places = torch.arange(rows.tokens.shape[2], device=device)
         with torch.autocast(rows.tokens.device.type, enabled=False):
             centred = self.embed(one_hot(rows.tokens)) - self.embed(rows.mean)[:, None]
             embedded = centred * (8 * (rows.share + 1e-9).sqrt())[..., None, None]
-            return PairRows(whiten(rows.tokens, rows.counts, rows.weight), embedded, rows.weight.sum(-1))
+            return PairRows(whiten(rows.tokens, rows.counts, rows.weight), embedded, rows.weight.sum(-1), places)
 
 
 @torch.no_grad()

@@ -2,7 +2,10 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const length = data.sequence.length;
 const stateNames = { H: "helix", E: "strand", C: "coil" };
-const residue = (i) => `${data.sequence[i]}${i + 1}`;
+const chainOf = (i) => data.borders.filter((border) => border <= i).length;
+const position = (i) => i + 1 - (data.borders[chainOf(i) - 1] ?? 0);
+const chainLabel = (i) => (data.borders.length ? `${data.chains[chainOf(i)]}:` : "");
+const residue = (i) => `${chainLabel(i)}${data.sequence[i]}${position(i)}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 function prepare(canvas, width, height) {
@@ -20,7 +23,12 @@ function label(pen, text, x, y, textAlign, fillStyle = "#52606d") {
 
 function ticks(cell) {
   const step = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000].find((n) => n * cell >= 55) ?? 20000;
-  return Array.from({ length: Math.floor(length / step) }, (_, k) => (k + 1) * step);
+  const numbers = Array.from({ length }, (_, i) => i + 1).filter((n) => position(n - 1) % step === 0);
+  return numbers.map((n) => [n, `${chainLabel(n - 1)}${position(n - 1)}`]);
+}
+
+function rule(pen, x, y, width, height) {
+  Object.assign(pen, { fillStyle: "#1f2933", globalAlpha: 1 }).fillRect(x, y, width, height);
 }
 
 function onHover(canvas, describe) {
@@ -60,7 +68,8 @@ function drawTracks(canvas) {
       Object.assign(pen, { fillStyle, globalAlpha }).fillRect(from, floor, Math.max(to - from, 1), -share * height);
     }
   });
-  for (const n of ticks(cell)) label(pen, n, left + (n - 0.5) * cell, bottom + 20, "center");
+  for (const border of data.borders) rule(pen, left + border * cell, 0, 1, bottom);
+  for (const [n, text] of ticks(cell)) label(pen, text, left + (n - 0.5) * cell, bottom + 20, "center");
   pen.font = `${Math.min(13, 1.6 * cell)}px monospace`;
   if (cell >= 6) [...data.sequence].forEach((letter, i) => label(pen, letter, left + (i + 0.5) * cell, bottom + 2, "center"));
   onHover(canvas, (x) => {
@@ -94,7 +103,7 @@ function mapImage() {
 }
 
 function drawMap(canvas, image) {
-  const margin = 36;
+  const margin = data.borders.length ? 50 : 36;
   const size = canvas.parentNode.clientWidth - margin - 12;
   const cell = size / length;
   const pen = prepare(canvas, size + margin + 12, size + 26);
@@ -107,9 +116,13 @@ function drawMap(canvas, image) {
     pen.arc(margin + (j + 0.5) * cell, 1 + (i + 0.5) * cell, Math.max(1, cell * (right === false ? 0.6 : 0.4)), 0, 2 * Math.PI);
     pen.fill();
   }
-  for (const n of ticks(cell)) {
-    label(pen, n, margin + (n - 0.5) * cell, size + 14, "center");
-    label(pen, n, margin - 5, 1 + (n - 0.5) * cell, "right");
+  for (const border of data.borders) {
+    rule(pen, margin + border * cell, 1, 1, size);
+    rule(pen, margin, 1 + border * cell, size, 1);
+  }
+  for (const [n, text] of ticks(cell)) {
+    label(pen, text, margin + (n - 0.5) * cell, size + 14, "center");
+    label(pen, text, margin - 5, 1 + (n - 0.5) * cell, "right");
   }
   document.getElementById("legend").textContent = [
     "Above the diagonal: contact probability, with a dot on each chosen restraint.",
