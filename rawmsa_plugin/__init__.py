@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rawmsa_plugin.export.painting import paint
     from rawmsa_plugin.export.writer import write
     from rawmsa_plugin.folding.model import fold
+    from rawmsa_plugin.measurements.files import read_restraints
     from rawmsa_plugin.msa.pairing import pair
     from rawmsa_plugin.msa.reading import read_alignment, read_alignments, read_target
     from rawmsa_plugin.msa.searching import search
@@ -28,6 +29,7 @@ _MODULE_OF = {
     "predict": "predicting.predict",
     "read_alignment": "msa.reading",
     "read_alignments": "msa.reading",
+    "read_restraints": "measurements.files",
     "read_target": "msa.reading",
     "save_prediction": "storage.npz",
     "search": "msa.searching",
@@ -43,6 +45,7 @@ __all__ = [
     "predict",
     "read_alignment",
     "read_alignments",
+    "read_restraints",
     "read_target",
     "save_prediction",
     "search",

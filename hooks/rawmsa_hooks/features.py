@@ -140,6 +140,8 @@ class Contacts(Feature):
         The chance that two residues' CB atoms (CA for glycine) lie within 8 A.
     dist, omega, theta, phi
         Distributions of that distance and of trRosetta's three orientations. Bin 0 is 'beyond 20 A'.
+    given
+        The pairs whose distances the user gave. They are no discoveries, so reliability leaves them out.
 
     Examples
     --------
@@ -154,6 +156,7 @@ class Contacts(Feature):
     omega: Floats | None = field(default=None, metadata=described("L", "L", PAIR_BINS["omega"]))
     theta: Floats | None = field(default=None, metadata=described("L", "L", PAIR_BINS["theta"]))
     phi: Floats | None = field(default=None, metadata=described("L", "L", PAIR_BINS["phi"]))
+    given: tuple[tuple[int, int], ...] = field(default=(), repr=False)
 
     def pairs_where(self, chosen: NDArray[np.bool_], min_separation: int) -> RankedPairs:
         """The pairs of an L x L mask that are at least `min_separation` apart, or in different chains, unsorted."""
@@ -168,8 +171,15 @@ class Contacts(Feature):
         order = np.argsort(-probability, kind="stable")
         return RankedPairs(i[order], j[order], probability[order])
 
+    def not_given(self) -> NDArray[np.bool_]:
+        """L x L: which pairs the user did not give."""
+        mask = np.ones(self.contact.shape, bool)
+        i, j = np.array(self.given, int).reshape(-1, 2).T
+        mask[i, j] = mask[j, i] = False
+        return mask
+
     def _long_range(self) -> NDArray[np.bool_]:
-        return separation_map(self.chain_lengths or [len(self.contact)]) >= LONG_RANGE
+        return (separation_map(self.chain_lengths or [len(self.contact)]) >= LONG_RANGE) & self.not_given()
 
     @property
     def residue_reliability(self) -> Floats:

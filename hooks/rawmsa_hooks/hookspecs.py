@@ -6,7 +6,7 @@ does not use, and may be called from several threads.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pluggy
 
@@ -34,6 +34,10 @@ class Settings:
         ``cpu``, ``cuda`` or ``cuda:N``.
     max_rows
         The most alignment rows to use.
+    known
+        What the user knows of the target that the hook is given. A provider may steer its contacts by it.
+    hints
+        Another provider's contacts of that target, which are a second opinion and no measurement.
 
     Examples
     --------
@@ -43,10 +47,16 @@ class Settings:
 
     device: str | None = None
     max_rows: int | None = None
+    known: Restraints | None = None
+    hints: Contacts | None = None
 
     def __post_init__(self) -> None:
         if self.max_rows is not None and self.max_rows < 1:
             raise InputError(f"max_rows must be 1 or more, not {self.max_rows}")
+
+    def within(self, *spans: slice) -> "Settings":
+        """The settings for these chains of a complex. Hints are for single chains, and are dropped."""
+        return replace(self, known=self.known and self.known.within(*spans), hints=None)
 
 
 # Features: an alignment goes in.

@@ -11,6 +11,7 @@ import pluggy
 from rawmsa_hooks import hookspecs
 from rawmsa_hooks.alignment import Alignment
 from rawmsa_hooks.arrays import Feature, Provenance
+from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.errors import InputError, ProviderError
 from rawmsa_hooks.features import FEATURES, Contacts
 from rawmsa_hooks.formats import ExportFormat
@@ -95,13 +96,14 @@ class Host:
 
         Of a complex, each chain is predicted alone, and the provider of contacts is asked for each interface.
         """
+        settings = settings or Settings()
         if isinstance(alignment, Target):
-            chains = [self.predict(chain, providers, settings) for chain in alignment.chains]
-            pairs = combinations(range(len(chains)), 2) if "contacts" in providers else ()
-            interfaces = {
-                pair: self.interface(alignment.subset(*pair), providers["contacts"], settings) for pair in pairs
-            }
-            return join(alignment, chains, interfaces)
+            return self._predict_target(alignment, providers, settings)
+        if settings.known:
+            try:
+                settings.known.validate(alignment.sequence)
+            except ValueError as error:
+                raise InputError(f"the known restraints cannot be used: {error}") from None
         wanted_of: dict[str, list[str]] = {}
         for name, provider in providers.items():
             if name not in FEATURES:
@@ -110,8 +112,26 @@ class Host:
             wanted_of.setdefault(provider, []).append(name)
         features: dict[str, Any] = {}
         for provider, wanted in wanted_of.items():
-            features |= self._features_from(provider, tuple(wanted), alignment, settings or Settings())
-        return Prediction(name=alignment.name, sequence=alignment.sequence, coverage=alignment.coverage, **features)
+            features |= self._features_from(provider, tuple(wanted), alignment, settings)
+        return Prediction(
+            name=alignment.name,
+            sequence=alignment.sequence,
+            coverage=alignment.coverage,
+            known=settings.known,
+            **features,
+        )
+
+    def _predict_target(self, target: Target, providers: Mapping[str, str], settings: Settings) -> Prediction:
+        spans, interfaces = chain_spans(target.chain_lengths), {}
+        chains = [
+            self.predict(chain, providers, settings.within(span))
+            for chain, span in zip(target.chains, spans, strict=True)
+        ]
+        for a, b in combinations(range(len(chains)), 2) if "contacts" in providers else ():
+            interfaces[a, b] = self.interface(
+                target.subset(a, b), providers["contacts"], settings.within(spans[a], spans[b])
+            )
+        return replace(join(target, chains, interfaces), known=settings.known)
 
     def interface(self, target: Target, provider: str, settings: Settings | None = None) -> Contacts:
         """Contacts over a target of two chains, of which those between the chains count."""
@@ -124,12 +144,13 @@ class Host:
     def restraints(
         self, prediction: Prediction, selection: Selection | None = None, provider: str = "restraints"
     ) -> Restraints:
-        """Turn a prediction into restraints with the named provider."""
+        """Turn a prediction into restraints with the named provider, and add those that the user knew."""
         self.require(provider, "restraints")
         arguments = {"prediction": prediction, "selection": selection or Selection()}
         result = self._call(HOOK_OF["restraints"], provider, arguments)
         restraints = _checked(result, Restraints, prediction.sequence, provider, "restraints")
-        return replace(restraints, chain_lengths=prediction.chain_lengths)
+        restraints = replace(restraints, chain_lengths=prediction.chain_lengths)
+        return restraints.merged(prediction.known) if prediction.known else restraints
 
     def require(self, provider: str, offer: str) -> None:
         """Raise `ProviderError`, naming the alternatives, unless `provider` makes that offer."""

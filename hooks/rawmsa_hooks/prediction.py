@@ -12,6 +12,7 @@ from rawmsa_hooks.chains import chain_letter, chain_spans
 from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.features import FEATURES, Accessibility, Contacts, Features, SecondaryStructure
 from rawmsa_hooks.interfaces import Interface, summarise_interface
+from rawmsa_hooks.restraints import Restraints
 
 _F = TypeVar("_F", bound=Feature)
 
@@ -32,6 +33,8 @@ class Prediction(Features):
         The length of each chain. By default there is one chain.
     copies
         How many copies of each chain the complex has. The arrays describe one of each.
+    known
+        The distances and torsions that the user gave. They join the restraints, and do not count towards reliability.
 
     Examples
     --------
@@ -47,8 +50,12 @@ class Prediction(Features):
     coverage: NDArray[np.int32] | None = None
     chain_lengths: tuple[int, ...] = ()
     copies: tuple[int, ...] = ()
+    known: Restraints | None = None
 
     def __post_init__(self) -> None:
+        if self.known and self.contacts:
+            pairs = {(first.residue, second.residue) for each in self.known.distances for first, second in each.pairs}
+            object.__setattr__(self, "contacts", replace(self.contacts, given=tuple(pairs)))
         if len(self.copies) != max(len(self.chain_lengths), 1):
             object.__setattr__(self, "copies", (1,) * max(len(self.chain_lengths), 1))
         if len(self.chain_lengths) < 2:
@@ -90,13 +97,13 @@ class Prediction(Features):
     @property
     def interfaces(self) -> tuple[Interface, ...]:
         """What the contacts say of each two chains."""
-        if self.contacts is None:
+        if self.contacts is None or len(self.chain_lengths) == 1:
             return ()
-        spans = chain_spans(self.chain_lengths)
+        spans, discovered = chain_spans(self.chain_lengths), self.contacts.contact * self.contacts.not_given()
         return tuple(
             summarise_interface(
                 (a, b),
-                self.contacts.contact[spans[a], spans[b]],
+                discovered[spans[a], spans[b]],
                 [run for run in self.provenance if run.chains == (a, b)],
             )
             for a, b in combinations(range(len(spans)), 2)

@@ -1,9 +1,9 @@
 """Tool-neutral restraints. Residues count from 0 along the query; lengths are in A and angles in degrees."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,11 @@ class DistanceRestraint:
     def pairs(self) -> tuple[tuple[Atom, Atom], ...]:
         """Every pair of atoms that may meet it."""
         return (self.first, self.second), *self.alternatives
+
+    def with_pairs(self, pairs: Sequence[tuple[Atom, Atom]]) -> Self:
+        """The same bounds on other pairs of atoms."""
+        (first, second), *alternatives = dict.fromkeys(pairs)
+        return replace(self, first=first, second=second, alternatives=tuple(alternatives))
 
     @property
     def force_constant(self) -> float:
@@ -130,6 +135,38 @@ class Restraints:
         for name, table in other.potentials.items():
             potentials[name] = _stacked(potentials[name], table) if name in potentials else table
         return replace(self, distances=tuple(distances), torsions=tuple(torsions), potentials=potentials)
+
+    def within(self, *spans: slice) -> "Restraints":
+        """The restraints among the residues of these chains, joined and counted from 0."""
+        kept = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        new_place = np.full(len(self.sequence), -1)
+        new_place[kept] = range(len(kept))
+        places = new_place.tolist()
+
+        def inside(*atoms: Atom) -> bool:
+            return all(places[atom.residue] >= 0 for atom in atoms)
+
+        def moved(*atoms: Atom) -> Any:
+            return tuple(Atom(places[atom.residue], atom.name) for atom in atoms)
+
+        distances = [
+            each.with_pairs([moved(*pair) for pair in each.pairs])
+            for each in self.distances
+            if all(inside(*pair) for pair in each.pairs)
+        ]
+        torsions = [replace(each, atoms=moved(*each.atoms)) for each in self.torsions if inside(*each.atoms)]
+        potentials = {}
+        for name, table in self.potentials.items():
+            residues = new_place[table.residues]
+            rows = (residues >= 0).all(1)
+            potentials[name] = replace(table, residues=residues[rows], energy=table.energy[rows])
+        return Restraints(
+            sequence="".join(self.sequence[span] for span in spans),
+            chain_lengths=tuple(span.stop - span.start for span in spans),
+            distances=tuple(distances),
+            torsions=tuple(torsions),
+            potentials=potentials,
+        )
 
     def validate(self, sequence: str) -> None:
         """Raise `ValueError` unless these restraints fit `sequence`."""

@@ -4,7 +4,13 @@ from importlib.util import find_spec
 
 from rawmsa_hooks import RawMsaError
 
-_EXTRA_OF = {"distributed": "dask", "matplotlib": "plots", "openmm": "openmm", "pyhmmer": "search"}
+_EXTRA_OF = {
+    "distributed": "dask",
+    "matplotlib": "plots",
+    "openmm": "openmm",
+    "pyhmmer": "search",
+    "transformers": "language-model",
+}
 
 
 class MissingExtraError(RawMsaError, ImportError):

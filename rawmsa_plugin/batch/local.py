@@ -32,6 +32,8 @@ def run_locally(jobs: Sequence[Job], task: Task, pairs: bool, threads: int | Non
     """Yield each job's outcomes as it ends. `pairs` says whether the task needs memory quadratic in length."""
     cores = threads or usable_cores()
     processes = min(cores, len(jobs) // _JOBS_A_PROCESS, available_bytes() // _BYTES_A_PROCESS)
+    if task.choices.language_model:  # one copy of it is large enough
+        processes = 1
     alone = [job for job in jobs if job.sources == (STANDARD_INPUT,) or job.sources[0].startswith("/dev/")]
     shared = [job for job in jobs if job not in alone]
     gpus = local_gpus(task.choices.device) if len(jobs) > 1 else []

@@ -22,6 +22,7 @@ from rawmsa_plugin.batch.receipts import files_written
 from rawmsa_plugin.batch.reporter import Reporter, progress, say
 from rawmsa_plugin.batch.worker import Task
 from rawmsa_plugin.export.writer import check_needs, find_formats
+from rawmsa_plugin.measurements.gathering import listed
 from rawmsa_plugin.msa.reading import STANDARD_INPUT
 from rawmsa_plugin.networks.locations import SHIPPED
 from rawmsa_plugin.predicting.plan import model_files
@@ -52,7 +53,7 @@ def predict_inputs(
     reporter: Reporter,
     *,
     average: bool = False,
-    listed: bool = False,
+    from_list: bool = False,
 ) -> list[Outcome]:
     """Return the outcomes in the order of the inputs, which may be folders.
 
@@ -64,7 +65,7 @@ def predict_inputs(
     sources = _sources(inputs, task.folder)
     if task.pairs and (average or len(sources) < 2):
         raise InputError("--pair takes one alignment for each of two or more different chains, and no --average")
-    is_batch = listed or sources[0] not in inputs or (len(sources) > 1 and not (average or task.pairs))
+    is_batch = from_list or sources[0] not in inputs or (len(sources) > 1 and not (average or task.pairs))
     read = ["/dev/stdin" if source == STANDARD_INPUT else source for source in sources]
     with protecting([*read, *model_files(predictor.host, task.choices.model)]):
         task.folder.mkdir(parents=True, exist_ok=True)
@@ -156,9 +157,11 @@ def _summary(outcome: Outcome) -> str:
 
 
 def fingerprint_of(predictor: Predictor, task: Task) -> str:
-    """A checksum of the options, the plugins' versions and the weights with their descriptions."""
+    """A checksum of the options, the plugins' versions and the files of weights and of known distances."""
     packages = predictor.host.manager.list_plugin_distinfo()
     versions = sorted({(package.project_name, package.version) for _, package in packages})
     weights = [path.read_bytes() for path in sorted(SHIPPED.glob("*.json"))]
+    given = (*listed(task.choices.restraints), *listed(task.choices.template))
+    weights += [hashlib.sha256(each.read_bytes()).digest() for each in given if isinstance(each, Path)]
     decisive = replace(task, folder=Path(), force=False, choices=replace(task.choices, device=None))
     return hashlib.sha256(repr((decisive, predictor.plan, versions, weights)).encode()).hexdigest()

@@ -114,7 +114,8 @@ def _predict(job: Job, task: Task, predictor: Predictor, targets: Sequence[Targe
         files = [str(path.relative_to(task.folder)) for path in contents]
         return summarise(name, str(job), prediction, [*prediction.cautions, *cautions], files)
 
-    chains = predictor.predict_chains(targets)
+    settings = predictor.settings_for(target)
+    chains = predictor.predict_chains(targets, settings)
     if len(chains) == 1:
         return [write(job.name, chains[0], target, formats)]
     of_chains = [each for each in formats if "complex" not in each.needs]
@@ -127,7 +128,7 @@ def _predict(job: Job, task: Task, predictor: Predictor, targets: Sequence[Targe
         return [*outcomes[:-1], replace(outcomes[-1], messages=[*outcomes[-1].messages, note])]
     of_whole = [each for each in formats if each.complexes] + find_formats(predictor.host, task.complex_formats)
     try:
-        whole = write(job.name, predictor.predict_whole(targets, chains), target, of_whole)
+        whole = write(job.name, predictor.predict_whole(targets, chains, settings), target, of_whole)
     except InputError as error:  # such as a pair that is too large, whose chains are written all the same
         return outcomes + failure(job, describe(error))
     news = [message for message in whole.messages if not message.startswith("chain ")]  # the chains have said their own
@@ -141,7 +142,10 @@ def _screen(job: Job, predictor: Predictor, target: Target) -> list[Outcome]:
     outcomes = []
     for chains in combinations(range(len(target.chains)), 2):
         two = target.subset(*chains)
-        contacts, (first, second) = predictor.predict_interface([two]), chain_spans(two.chain_lengths)
+        contacts, (first, second) = (
+            predictor.predict_interface([two], predictor.settings),
+            chain_spans(two.chain_lengths),
+        )
         interface = summarise_interface(chains, contacts.contact[first, second], contacts.provenance)
         outcome = Outcome(
             name=two.name,

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rawmsa_hooks import DistanceRestraint, Host, Prediction, Restraints, Selection
+from rawmsa_hooks import DistanceRestraint, Host, InputError, Prediction, Restraints, Selection
 from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.scales import Floats, max_area
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.streams import naming
-from rawmsa_plugin.restraints.placing import distances_in, restrict
+from rawmsa_plugin.measurements.gathering import Given, with_known
+from rawmsa_plugin.restraints.coarsening import contradicted
+from rawmsa_plugin.restraints.placing import distances_in, fitted_distances
 from rawmsa_plugin.structures.measuring import has_side_chains, measure
-from rawmsa_plugin.structures.reading import Structure, read_structures
+from rawmsa_plugin.structures.reading import Structure, numbered_sequences, read_structures
 from rawmsa_plugin.structures.states import UNKNOWN, three_states
 
 TOLERANCE = 0.5
@@ -23,11 +25,15 @@ TOLERANCE = 0.5
 
 
 class Measured(NamedTuple):
-    """A restraint, its distance in a model, and how far that lies outside its bounds, in A."""
+    """A restraint, its distance in a model, and how far that lies outside its bounds, in A.
+
+    `is_contradicted` says that the restraint is the user's, and that the prediction finds it unlikely.
+    """
 
     restraint: DistanceRestraint
     distance: float
     violation: float
+    is_contradicted: bool = False
 
     @property
     def is_satisfied(self) -> bool:
@@ -41,7 +47,8 @@ class Agreement:
 
     `score` is the satisfied share of all restraints' weight, so a model gains nothing by lacking residues. `distances`
     holds each restraint whose atoms the model has. For a complex, `parts` holds the score of each chain, such as ``A``,
-    and of each interface, such as ``A-B``; `interface_score` is that of all interfaces together.
+    and of each interface, such as ``A-B``; `interface_score` is that of all interfaces together. `known_score` is
+    that of the user's own restraints.
     """
 
     model: str
@@ -55,13 +62,15 @@ class Agreement:
     rsa_correlation: float | None
     distances: list[Measured] = field(repr=False)
     interface_score: float | None = None
+    known_score: float | None = None
     parts: dict[str, float | None] = field(default_factory=dict)
 
 
 def check(
-    prediction: Prediction,
+    prediction: Prediction | None,
     model: PathLike,
     *,
+    restraints: Given = None,
     topology: PathLike | None = None,
     chain: str | None = None,
     selection: Selection | None = None,
@@ -73,9 +82,11 @@ def check(
     Parameters
     ----------
     prediction
-        From any providers.
+        From any providers; or None, to check against `restraints` alone, which then count as the model does.
     model
         A PDB, mmCIF or GRO file, or a trajectory.
+    restraints
+        Files of known distances, or `Restraints`, beside those that steered the prediction.
     topology
         For a trajectory, a structure file with the same atoms.
     chain
@@ -94,8 +105,17 @@ def check(
     >>> crystal.score > 0.85
     True
     """
-    restraints = (host or default_host()).restraints(prediction, selection, provider)
-    return list(compare(prediction, restraints, model, topology, chain))
+    if prediction is None and not restraints:
+        raise InputError("a model is checked against a prediction or against restraints, and neither is given")
+    prediction = with_known(prediction or bare_target(topology or model, chain), restraints)
+    wished = (host or default_host()).restraints(prediction, selection, provider)
+    return list(compare(prediction, wished, model, topology, chain))
+
+
+def bare_target(path: PathLike, chain: str | None) -> Prediction:
+    """A prediction without features, for the sequence that a structure has under its own residue numbers."""
+    sequences = numbered_sequences(path, chain)
+    return Prediction(sequence="".join(sequences), chain_lengths=tuple(map(len, sequences)))
 
 
 def compare(
@@ -105,9 +125,14 @@ def compare(
     bounded = Restraints(sequence=restraints.sequence, distances=restraints.distances)
     by_part = _by_part(restraints)
     between_chains = [each for name, part in by_part.items() if "-" in name for each in part]
+    known = prediction.known.distances if prediction.known else ()
+    doubted = contradicted(prediction)
     structures = read_structures(model, prediction.sequence, chain, prediction.chain_lengths, topology)
     for frame, structure in enumerate(structures, 1):
-        distances = measure_restraints(bounded, structure)
+        distances = [
+            each._replace(is_contradicted=each.restraint in doubted) if doubted else each
+            for each in measure_restraints(bounded, structure)
+        ]
         satisfied = [each for each in distances if each.is_satisfied]
         met = {each.restraint for each in satisfied}
         with naming(model):
@@ -124,6 +149,7 @@ def compare(
             rsa_correlation=rsa_correlation,
             distances=distances,
             interface_score=_score(between_chains, met),
+            known_score=_score(known, met),
             parts={name: _score(part, met) for name, part in by_part.items()},
         )
 
@@ -147,13 +173,13 @@ def _score(restraints: Sequence[DistanceRestraint], met: Set[DistanceRestraint])
 
 
 def measure_restraints(restraints: Restraints, structure: Structure) -> list[Measured]:
-    """Measure each distance restraint whose atoms have coordinates."""
+    """Measure each distance restraint whose atoms, or their nearest ones towards the backbone, have coordinates."""
     sites = structure.placed_sites()
-    present = restrict(restraints, sites).distances
-    distances = distances_in(present, sites, structure.coordinates).tolist()
+    present = fitted_distances(restraints, sites)
+    distances = distances_in(list(present.values()), sites, structure.coordinates).tolist()
     return [
-        Measured(each, distance, max(each.lower - distance, distance - each.upper, 0.0))
-        for each, distance in zip(present, distances, strict=True)
+        Measured(given, distance, max(fitted.lower - distance, distance - fitted.upper, 0.0))
+        for (given, fitted), distance in zip(present.items(), distances, strict=True)
     ]
 
 

@@ -44,7 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"rawmsa_plugin.cli.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    if "check" in argv[:1]:  # its list of models may be empty, and argparse would end that list at the first option
+        arguments = subparsers.choices["check"].parse_intermixed_args(argv[1:])
+    else:
+        arguments = parser.parse_args(argv)
     logging.basicConfig(format="rawmsa: %(message)s", force=True)
     try:
         with protecting(_input_paths(arguments)):

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from pathlib import Path
 
 from rawmsa_hooks import Selection
 from rawmsa_hooks.features import FEATURES
@@ -49,6 +50,18 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "(default: joint; or joint-quick, which is less accurate, if --only leaves contacts out)",
     )
     parser.add_argument("--max-rows", metavar="N", type=positive, help="the most rows to use")
+
+
+def add_restraints_option(parser: argparse.ArgumentParser) -> None:
+    """Add --restraints."""
+    parser.add_argument(
+        "--restraints",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="known distances: a table, CASP RR, AlphaLink, xiFDR, NEF or XPLOR; may be repeated",
+    )
 
 
 def choices(arguments: argparse.Namespace) -> Choices:

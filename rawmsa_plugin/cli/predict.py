@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rawmsa_plugin.batch.inputs import read_list
@@ -28,6 +28,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what to write (default: ss2,solv,rr,npz); `rawmsa providers` lists all",
     )
     options.add_compute_options(parser)
+    options.add_restraints_option(parser)
+    parser.add_argument(
+        "--template",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a structure of part of the query, or of a homologue; may be repeated",
+    )
+    parser.add_argument(
+        "--language-model",
+        metavar="NAME",
+        help="an ESM-2 model's folder or name, which may be downloaded; or any provider of contacts",
+    )
     reading = parser.add_argument_group("reading")
     reading.add_argument("--query", metavar="NAME", help="the query's row (default: the first)")
     reading.add_argument(
@@ -47,7 +61,12 @@ def run(arguments: argparse.Namespace) -> int:
     task = Task(
         folder=arguments.output,
         formats=tuple(dict.fromkeys(arguments.format or ())),
-        choices=options.choices(arguments),
+        choices=replace(
+            options.choices(arguments),
+            restraints=tuple(path.absolute() for path in arguments.restraints),
+            template=tuple(path.absolute() for path in arguments.template),
+            language_model=arguments.language_model,
+        ),
         query=arguments.query,
         sequence=read_sequence(arguments.query_fasta).sequence if arguments.query_fasta else None,
         input_format=arguments.input_format,
@@ -56,7 +75,9 @@ def run(arguments: argparse.Namespace) -> int:
     )
     inputs = arguments.inputs + (read_list(arguments.list) if arguments.list else [])
     workers, reporter = Workers(arguments.threads, arguments.scheduler), Reporter()
-    outcomes = predict_inputs(inputs, task, workers, reporter, average=arguments.average, listed=bool(arguments.list))
+    outcomes = predict_inputs(
+        inputs, task, workers, reporter, average=arguments.average, from_list=bool(arguments.list)
+    )
     if arguments.json:
         print(json.dumps(tally(outcomes) | {"results": [asdict(each) for each in outcomes]}, indent=2))
     return reporter.exit_status

@@ -1,15 +1,19 @@
 """rawmsa report PREDICTION.npz... -o PAGE.html, FIGURE.png or DIR"""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from rawmsa_hooks import InputError
+from rawmsa_hooks import InputError, Prediction
 from rawmsa_plugin._util.files import is_stream, replacing, write_whole
 from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin.batch.inputs import stored_predictions
 from rawmsa_plugin.batch.pages import write_pages
 from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.cli import options
+from rawmsa_plugin.predicting.plan import named_models
+from rawmsa_plugin.providers.files import feature_from_file
 from rawmsa_plugin.reports.content import gather
 from rawmsa_plugin.reports.page import prediction_page
 from rawmsa_plugin.storage.npz import load_prediction
@@ -32,6 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--reference", metavar="FILE", type=Path, help="a structure or a model to mark contacts by")
     parser.add_argument("--chain", metavar="ID", help="the chain of that structure (default: the best match)")
+    parser.add_argument(
+        "--model",
+        metavar="FEATURE=FILE",
+        type=options.names,
+        action="extend",
+        default=[],
+        help="show another program's result: ss=FILE for an .ss2 file, or contacts=FILE",
+    )
     options.add_selection_options(parser)
 
 
@@ -39,9 +51,18 @@ def run(arguments: argparse.Namespace) -> int:
     paths, output, suffix = stored_predictions(arguments.predictions), arguments.output, arguments.output.suffix.lower()
     view = arguments.reference, arguments.chain, options.selection(arguments)
     reporter = Reporter()
-    with protecting(paths):
+    stand_ins = {feature: Path(name) for feature, name in named_models(arguments.model)}
+
+    def load(path: str) -> Prediction:
+        stored = load_prediction(path)
+        features: dict[str, Any] = {
+            feature: feature_from_file(feature, file, stored.sequence) for feature, file in stand_ins.items()
+        }
+        return replace(stored, **features)
+
+    with protecting([*paths, *stand_ins.values()]):
         if suffix not in (*_PAGES, *_FIGURES) and not is_stream(output):
-            write_pages(paths, output, lambda path: gather(load_prediction(path), *view), reporter)
+            write_pages(paths, output, lambda path: gather(load(path), *view), reporter)
         elif len(paths) > 1:
             raise InputError(
                 f"{output} can show one prediction, and there are {len(paths)}; give a folder as the output"
@@ -50,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
             from rawmsa_plugin.reports.figure import plot
 
             with replacing(output) as partial:
-                plot(load_prediction(paths[0]), *view).savefig(partial)
+                plot(load(paths[0]), *view).savefig(partial)
         else:
-            write_whole(output, prediction_page(gather(load_prediction(paths[0]), *view)))
+            write_whole(output, prediction_page(gather(load(paths[0]), *view)))
     return reporter.exit_status

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="the alignment, for the formats that hold it; repeat it to pair one for each chain",
     )
+    options.add_restraints_option(parser)
     options.add_selection_options(parser)
 
 
@@ -37,6 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         prediction,
         arguments.output,
         arguments.format,
+        restraints=arguments.restraints,
         selection=options.selection(arguments),
         structure=arguments.structure,
         chain=arguments.chain,

@@ -40,7 +40,9 @@ def evaluate(predictor: Predictor, chains: Iterable[Chain]) -> dict[str, Any]:
     for chain in chains:
         labelled = [name for name in predictor.plan if _has_labels(chain, name)]
         if labelled:
-            proteins.append(score_chain(predictor.predict_chain([chain.alignment], labelled), chain))
+            proteins.append(
+                score_chain(predictor.predict_chain([chain.alignment], predictor.settings, labelled), chain)
+            )
     if not proteins:
         raise InputError("no chain has labels for these features")
     return {"providers": predictor.plan} | summarise(proteins)

@@ -21,6 +21,7 @@ from rawmsa_plugin._util.files import is_stream, write_together
 from rawmsa_plugin._util.guard import PathLike, protecting
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.export.common import is_complex
+from rawmsa_plugin.measurements.gathering import Given, with_known
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.restraints.placing import restrict
 
@@ -32,6 +33,7 @@ def write(
     path: PathLike,
     format: str,
     *,
+    restraints: Given = None,
     selection: Selection | None = None,
     structure: PathLike | None = None,
     chain: str | None = None,
@@ -45,6 +47,8 @@ def write(
     ----------
     format
         A name that ``rawmsa providers`` lists.
+    restraints
+        Files of known distances, or `Restraints`, to write beside those that steered the prediction.
     selection
         Which contacts to write.
     structure, chain
@@ -65,7 +69,7 @@ def write(
     """
     host = host or default_host()
     (chosen,) = find_formats(host, [format])
-    request = ExportRequest(prediction=prediction, selection=selection or Selection())
+    request = ExportRequest(prediction=with_known(prediction, restraints), selection=selection or Selection())
     if alignment is not None and alignment.sequence != prediction.sequence:
         difference = first_difference(prediction.sequence, alignment.sequence)
         raise InputError(f"the prediction and the alignment's query differ {difference}")

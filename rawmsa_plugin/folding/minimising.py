@@ -14,7 +14,6 @@ from rawmsa_plugin.folding.docking import dock
 from rawmsa_plugin.folding.energy import Energy
 from rawmsa_plugin.folding.frames import atoms_of, frames_of
 from rawmsa_plugin.folding.start import starting_backbones
-from rawmsa_plugin.restraints.placing import within
 
 MAX_LENGTH = 3000
 _STEPS_A_NEIGHBOUR_LIST = 10
@@ -42,7 +41,7 @@ def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats
     with isolated(chosen, gradients=True):
         energy = Energy(restraints, chosen)
         if len(restraints.chain_lengths) > 1:
-            chains = [within(restraints, span) for span in chain_spans(restraints.chain_lengths)]
+            chains = [restraints.within(span) for span in chain_spans(restraints.chain_lengths)]
             backbones = [atoms_of(_settle(each, Energy(each, chosen)))[:, :3].cpu() for each in chains]
             frames = frames_of(dock(backbones, restraints)).to(chosen)
         else:

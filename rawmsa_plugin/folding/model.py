@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import biotite.structure as struc
@@ -17,6 +18,8 @@ from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.folding.confidence import interface_confidence, residue_confidence
 from rawmsa_plugin.folding.frames import ATOMS
 from rawmsa_plugin.folding.minimising import fold_restraints
+from rawmsa_plugin.folding.trust import on_backbone, trusted
+from rawmsa_plugin.measurements.gathering import Given, gather_known
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.sites import NAME_OF
 
@@ -26,6 +29,7 @@ _WRITTEN = ("N", "CA", "C", "O", "CB")
 def fold(
     prediction: Prediction,
     *,
+    restraints: Given = None,
     selection: Selection | None = None,
     device: str | None = None,
     provider: str = "restraints",
@@ -37,6 +41,8 @@ def fold(
     ----------
     prediction
         It needs contacts, and folds best with their distributions and with torsions.
+    restraints
+        Files of known distances, or `Restraints`, beside those that steered the prediction. They do far more there.
     selection
         Which pairs count. By default all do, neighbours included.
     device
@@ -56,9 +62,11 @@ def fold(
     ['N', 'CA', 'C', 'O', 'CB']
     """
     prediction.require_contacts()
-    restraints = (host or default_host()).restraints(prediction, selection or Selection(min_separation=1), provider)
-    coordinates = fold_restraints(restraints, device)
     sequence = prediction.sequence
+    later = gather_known(restraints, None, sequence, prediction.chain_lengths)
+    weighed = replace(prediction, known=trusted(prediction, later))
+    used = on_backbone((host or default_host()).restraints(weighed, selection or Selection(min_separation=1), provider))
+    coordinates = fold_restraints(used, device)
     places = [
         (i, name)
         for i, letter in enumerate(sequence)
@@ -76,7 +84,7 @@ def fold(
     )
     model.res_name[:] = [NAME_OF.get(sequence[residue], "UNK") for residue in residues]
     model.element[:] = [name[0] for name in names]
-    confidence = 100 * residue_confidence(prediction, restraints, contact_points(model))
+    confidence = 100 * residue_confidence(prediction, used, contact_points(model))
     model.set_annotation("b_factor", confidence[residues].round(1))
     model.set_annotation("occupancy", np.ones(len(places)))
     return model

@@ -11,6 +11,7 @@ from rawmsa_plugin.folding.frames import build_chain
 from rawmsa_plugin.structures.geometry import ideal_cb
 
 _FRAGMENT_REACH = 3
+_LIKELY = 0.5
 _WITHIN_BOUNDS = 0.7  # where between its bounds a restrained distance starts
 
 
@@ -48,8 +49,10 @@ def _known_distances(restraints: Restraints, local: Tensor) -> np.ndarray:
     if table:
         distances[*table.residues.T] = expected_distances(table)
     for each in restraints.distances:
-        if not (each.alternatives or (table and each.source == PREDICTED)):
-            pair = sorted((each.first.residue, each.second.residue))
+        pair = sorted((each.first.residue, each.second.residue))
+        if each.alternatives or pair[0] == pair[1] or (table and (each.source == PREDICTED or each.weight < _LIKELY)):
+            continue
+        if not (table and distances[*pair] > 0 and each.lower <= distances[*pair] <= each.upper):
             distances[*pair] = each.lower + _WITHIN_BOUNDS * (each.upper - each.lower)
     return distances
 

@@ -12,6 +12,7 @@ from rawmsa_hooks import DistanceRestraint, Potentials, Restraints, TorsionRestr
 from rawmsa_hooks.restraints import PREDICTED
 from rawmsa_plugin.folding.frames import ATOMS
 from rawmsa_plugin.folding.measures import measure, places_of
+from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.restraints.torsions import TORSION_ATOMS
 
@@ -71,7 +72,7 @@ class _Table:
 
 
 class _Bounds:
-    """Flat between the bounds. Beyond them it levels off, to forgive a false restraint; if `firm`, it is linear."""
+    """Flat between the bounds. Beyond them it levels off, to forgive a false restraint; a sure `firm` one is linear."""
 
     def __init__(self, restraints: Sequence[DistanceRestraint], firm: bool, device: torch.device) -> None:
         self.firm = firm
@@ -79,6 +80,7 @@ class _Bounds:
         self.owners = torch.tensor([k for k, each in enumerate(restraints) for _ in each.pairs], device=device)
         values = [(each.lower, each.upper, each.force_constant) for each in restraints]
         self.lower, self.upper, self.constant = torch.tensor(values, dtype=torch.float32, device=device).T
+        self.is_sure = torch.tensor([each.weight > MOST_SURE_BOUND for each in restraints], device=device)
 
     def __call__(self, atoms: Tensor) -> Tensor:
         distance = measure(atoms, self.places)
@@ -86,7 +88,9 @@ class _Bounds:
             distance = torch.zeros_like(self.lower).scatter_reduce(0, self.owners, distance, "amin", include_self=False)
         allowed = distance.detach().clamp(self.lower, self.upper)
         if self.firm:
-            cost = 2 * _FIRM_DISTANCE_WEIGHT * F.huber_loss(distance, allowed, reduction="none", delta=_LINEAR_AFTER)
+            linear = 2 * F.huber_loss(distance, allowed, reduction="none", delta=_LINEAR_AFTER)
+            levelling = _LINEAR_AFTER**2 * ((distance - allowed) / _LINEAR_AFTER).square().log1p()
+            cost = _FIRM_DISTANCE_WEIGHT * torch.where(self.is_sure, linear, levelling)
         else:
             cost = _DISTANCE_WEIGHT * (distance - allowed).square().log1p()
         return (self.constant * cost).sum()

@@ -9,6 +9,7 @@ from rawmsa_hooks import Target
 from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.scales import CONTACT_BINS, PAIR_BINS
 from rawmsa_plugin.inference.passes import Pass, joint_pass
+from rawmsa_plugin.inference.steering import Guidance
 from rawmsa_plugin.msa.rows import distinct_rows, diverse_rows
 from rawmsa_plugin.msa.tokens import tokenize
 from rawmsa_plugin.networks.joint.network import JointNetwork
@@ -16,10 +17,10 @@ from rawmsa_plugin.networks.joint.network import JointNetwork
 _LEAST_PROBABILITY = 1e-6
 
 
-def interface_pass(network: JointNetwork, target: Target, max_rows: int) -> Pass:
+def interface_pass(network: JointNetwork, target: Target, max_rows: int, guidance: Guidance) -> Pass:
     """The pair heads over two joined chains. Unpaired rows would blur the couplings between them, and are not used."""
     tokens = diverse_rows(distinct_rows(tokenize(target.paired_letters())), max_rows)
-    found = joint_pass(network, tokens, pairs=True, chain_lengths=target.chain_lengths)
+    found = joint_pass(network, tokens, pairs=True, chain_lengths=target.chain_lengths, guidance=guidance)
     heads = {name: found.heads[name] for name in PAIR_BINS}
     first, second = chain_spans(target.chain_lengths)
     _calibrate(heads["dist"][first, second], network.config.calibration.interface / math.sqrt(found.depth))

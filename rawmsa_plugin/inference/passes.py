@@ -10,12 +10,16 @@ from rawmsa_plugin._util.devices import has_fast_bfloat16
 from rawmsa_plugin.inference.banded import BandedKernels
 from rawmsa_plugin.inference.bands import Bands
 from rawmsa_plugin.inference.calibration import pair_probabilities, probabilities
+from rawmsa_plugin.inference.steering import Guidance
 from rawmsa_plugin.msa.similarity import effective_depth
 from rawmsa_plugin.msa.tokens import Tokens
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.heads import JOINT_RESIDUE_HEADS, QUICK, SCOUT
 from rawmsa_plugin.networks.joint.network import JointNetwork
+from rawmsa_plugin.networks.joint.steering import Known
 from rawmsa_plugin.networks.regions import RegionsNetwork
+
+_ROWS_A_KNOWN_PAIR_A_RESIDUE = 5
 
 
 class Pass(NamedTuple):
@@ -45,7 +49,13 @@ def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
     return Pass(heads, len(tokens), effective_depth(tokens))
 
 
-def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool, chain_lengths: Sequence[int] = ()) -> Pass:
+def joint_pass(
+    network: JointNetwork,
+    tokens: Tokens,
+    pairs: bool,
+    chain_lengths: Sequence[int] = (),
+    guidance: Guidance | None = None,
+) -> Pass:
     """Run `joint`: all of it, or without `pairs` only up to the quick head."""
     calibration = network.config.calibration
     rows = network.rows(as_batch(tokens, network))
@@ -55,12 +65,18 @@ def joint_pass(network: JointNetwork, tokens: Tokens, pairs: bool, chain_lengths
         return Pass(
             probabilities(logits, {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}), len(tokens), depth
         )
+    known = guidance and guidance.at_depth(depth)
     with Bands(network.device, tokens.shape[1], has_fast_bfloat16(network.device)) as bands:
-        logits = network.trunk(rows, BandedKernels(bands, chain_lengths), chain_lengths)
-        pair_heads = pair_probabilities(bands, logits, calibration, depth)
+        logits = network.trunk(rows, BandedKernels(bands, chain_lengths), chain_lengths, known)
+        pair_heads = pair_probabilities(bands, logits, calibration, depth + _depth_worth(known, tokens.shape[1]))
     residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
     residue_heads = probabilities(residue_logits, {"ss8": calibration.ss8, "rsa": calibration.rsa})
     return Pass(residue_heads | pair_heads, len(tokens), depth)
+
+
+def _depth_worth(known: Known | None, length: int) -> float:
+    """Known pairs make up for missing rows, so long-range pairs are shrunk less."""
+    return 0 if known is None else _ROWS_A_KNOWN_PAIR_A_RESIDUE * known.confidence.sum().item() / length
 
 
 def _with_scout(quick: dict[str, Tensor], scout: dict[str, Tensor], share: float) -> dict[str, Tensor]:

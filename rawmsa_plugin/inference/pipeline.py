@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 import torch
 
-from rawmsa_hooks import Alignment, Contacts, Disorder, Provenance, ProviderError, Target, Topology
+from rawmsa_hooks import Alignment, Contacts, Disorder, Provenance, ProviderError, Settings, Target, Topology
 from rawmsa_hooks.arrays import Feature
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import isolated
@@ -18,7 +18,8 @@ from rawmsa_plugin.inference.decoding import decode
 from rawmsa_plugin.inference.interfaces import interface_pass
 from rawmsa_plugin.inference.memory import require_memory
 from rawmsa_plugin.inference.passes import Pass, plain_pass, regions_pass
-from rawmsa_plugin.inference.stitching import by_domain
+from rawmsa_plugin.inference.steering import Guidance
+from rawmsa_plugin.inference.stitching import Stretch, by_domain
 from rawmsa_plugin.inference.unstructured import blend_with_coil, unstructured_share
 from rawmsa_plugin.msa.domains import split_domains
 from rawmsa_plugin.msa.rows import choose_rows, distinct_rows
@@ -31,10 +32,10 @@ _gpu_turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lo
 
 
 def run_joint(
-    name: str, network: JointNetwork, regions: RegionsNetwork, alignment: Alignment, max_rows: int | None, pairs: bool
+    name: str, network: JointNetwork, regions: RegionsNetwork, alignment: Alignment, settings: Settings, pairs: bool
 ) -> dict[str, Feature]:
     """Predict every feature. Without `pairs`, the network stops at its quick head, and there are no contacts."""
-    max_rows = max_rows or network.max_rows
+    max_rows = settings.max_rows or network.max_rows
     require_memory(name, network, min(alignment.depth, max_rows), alignment.length, pairs)
     tokens = distinct_rows(tokenize(alignment.letters))
     domains = split_domains(tokens)
@@ -44,9 +45,9 @@ def run_joint(
             Disorder(disorder=region_heads["disorder"][:, 1]),
             Topology(topology=region_heads["topology"]),
         )
-        found, unstructured = by_domain(
-            network, tokens, domains, unstructured_share(disorder, topology), max_rows, pairs
-        )
+        guidance = Guidance.of(settings, network.device)
+        chain = Stretch(tokens, guidance.without_tied_residues(unstructured_share(disorder, topology)), guidance)
+        found, unstructured = by_domain(network, chain, domains, max_rows, pairs)
         blend_with_coil(found.heads, unstructured, chance=np.maximum(disorder.disorder, topology.topology[:, 0]))
         heads = _as_arrays(name, found) | region_heads
     cautions = [
@@ -57,12 +58,12 @@ def run_joint(
     return decode(heads, _provenance(name, alignment, found, cautions, domains))
 
 
-def run_interface(name: str, network: JointNetwork, target: Target, max_rows: int | None) -> Contacts:
+def run_interface(name: str, network: JointNetwork, target: Target, settings: Settings) -> Contacts:
     """Predict contacts over two joined chains, calibrated for the pairs between them."""
-    max_rows, rows = max_rows or network.max_rows, 1 + len(target.pairing)
+    max_rows, rows = settings.max_rows or network.max_rows, 1 + len(target.pairing)
     require_memory(name, network, min(rows, max_rows), len(target.sequence), pairs=True)
     with computing_on(network.device):
-        found = interface_pass(network, target, max_rows)
+        found = interface_pass(network, target, max_rows, Guidance.of(settings, network.device))
         heads = _as_arrays(name, found)
     provenance = Provenance(
         model=name,

@@ -1,31 +1,49 @@
 """Predict a chain in parts, as the network saw chains in training, and stitch the parts together."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 import torch.nn.functional as F
 
 from rawmsa_hooks.scales import PAIR_BINS, Floats
 from rawmsa_plugin.inference.passes import Pass, joint_pass
+from rawmsa_plugin.inference.steering import Guidance
 from rawmsa_plugin.inference.unstructured import ordered_core
 from rawmsa_plugin.msa.rows import choose_rows, distinct_rows
 from rawmsa_plugin.msa.tokens import Tokens
 from rawmsa_plugin.networks.joint.network import JointNetwork
 
 
+class Stretch(NamedTuple):
+    """Some columns of a chain, with each residue's share of random coil and what is known of its pairs."""
+
+    tokens: Tokens
+    unstructured: Floats
+    guidance: Guidance
+
+    def within(self, span: slice) -> "Stretch":
+        """The part of it in `span`."""
+        if span == slice(0, self.tokens.shape[1]):
+            return self
+        return Stretch(distinct_rows(self.tokens[:, span]), self.unstructured[span], self.guidance.within(span))
+
+
 def by_domain(
-    network: JointNetwork, tokens: Tokens, domains: list[slice], unstructured: Floats, max_rows: int, pairs: bool
+    network: JointNetwork, chain: Stretch, domains: list[slice], max_rows: int, pairs: bool
 ) -> tuple[Pass, Floats]:
     """Predict each domain from its own rows, and what lies between domains from all of them.
 
-    Also return `unstructured` with 1 for the ends that the pair stage did not see.
+    Also return each residue's share of random coil, with 1 for the ends that the pair stage did not see.
     """
+    tokens, unstructured, _ = chain
     shares = [_with_ends_set(unstructured[span]) for span in domains]
     if len(domains) == 1:
-        return _without_ends(network, tokens, unstructured, max_rows, pairs), shares[0]
-    heads = _without_ends(network, tokens, unstructured, max_rows, pairs).heads if pairs else {}
+        return _without_ends(network, chain, max_rows, pairs), shares[0]
+    heads = _without_ends(network, chain, max_rows, pairs).heads if pairs else {}
     parts = []
     for span in domains:
-        parts.append(_without_ends(network, distinct_rows(tokens[:, span]), unstructured[span], max_rows, pairs))
+        parts.append(_without_ends(network, chain.within(span), max_rows, pairs))
         for name in heads.keys() & PAIR_BINS:
             heads[name][span, span] = parts[-1].heads.pop(name)
     heads |= {name: torch.cat([part.heads[name] for part in parts]) for name in parts[0].heads}
@@ -40,11 +58,13 @@ def _with_ends_set(unstructured: Floats) -> Floats:
     return share
 
 
-def _without_ends(network: JointNetwork, tokens: Tokens, unstructured: Floats, max_rows: int, pairs: bool) -> Pass:
+def _without_ends(network: JointNetwork, stretch: Stretch, max_rows: int, pairs: bool) -> Pass:
     """Leave unstructured ends to the quick head. They would make the rest seem larger, and so more buried."""
-    core, length = ordered_core(unstructured), tokens.shape[1]
-    inner_tokens = tokens if core == slice(0, length) else distinct_rows(tokens[:, core])
-    inner = joint_pass(network, choose_rows(inner_tokens, max_rows, quick=not pairs), pairs)
+    tokens, length, core = stretch.tokens, len(stretch.unstructured), ordered_core(stretch.unstructured)
+    ordered = stretch.within(core)
+    inner = joint_pass(
+        network, choose_rows(ordered.tokens, max_rows, quick=not pairs), pairs, guidance=ordered.guidance
+    )
     if core == slice(0, length):
         return inner
     before, after = (

@@ -22,6 +22,8 @@ class Network(nn.Module):
     """The most rows that a prediction uses unless the user says otherwise."""
     trains_on_added_stretches = False
     """Whether its training needs simulated tags, linkers and disorder."""
+    trains_on_known = False
+    """Whether its training needs simulated measurements, as a second argument of `forward`."""
 
     @property
     def device(self) -> torch.device:

@@ -10,6 +10,8 @@ from rawmsa_hooks.features import FEATURES
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import registry_lock
 from rawmsa_plugin.networks.locations import checkpoint_files, checkpoint_stamp, weights_file
+from rawmsa_plugin.providers.files import FileProvider
+from rawmsa_plugin.providers.language_models import LanguageModelProvider
 from rawmsa_plugin.providers.networks import NetworkProvider
 
 Models: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike] | None
@@ -29,7 +31,7 @@ def make_plan(host: Host, only: str | Sequence[str] | None, model: Models, also:
     assigned: Plan = {}
     general: list[str] = []
     for feature, name in named_models(model):
-        (assigned.setdefault(feature, []) if feature else general).append(_provider(host, name))
+        (assigned.setdefault(feature, []) if feature else general).append(_provider(host, name, feature))
     general = general or ["joint" if not asked or "contacts" in asked else "joint-quick"]
     offers = host.providers()
     for name in set(general) - offers.keys():
@@ -75,13 +77,27 @@ def _items(given: PathLike | Sequence[PathLike] | None) -> list[str]:
     return [os.fspath(item) for item in given or ()]
 
 
-def _provider(host: Host, name: str) -> str:
-    """Return a provider's name as it is. Register a checkpoint under a name that changes when the checkpoint does."""
+def hint_provider(host: Host, name: str) -> str:
+    """The provider of a language model's contacts: any that offers contacts, or else the ESM-2 model of that name."""
+    with registry_lock:
+        if not host.manager.has_plugin(name):
+            host.register(LanguageModelProvider(name), name)
+    host.require(name, "contacts")
+    return name
+
+
+def _provider(host: Host, name: str, feature: str) -> str:
+    """Return a provider's name as it is. Register a file under a name that changes when the file does."""
     if not is_checkpoint(host, name):
         return name
     path = weights_file(name).resolve()
-    provider = f"{path}@{checkpoint_stamp(path)}"
+    is_weights = path.suffix == ".safetensors"
+    if not (is_weights or feature):
+        raise InputError(f"{name} is no checkpoint; to use another program's result, name its feature, as in ss={name}")
+    provider = f"{'' if is_weights else feature}{path}@{checkpoint_stamp(path)}"
     with registry_lock:
         if not host.manager.has_plugin(provider):
-            host.register(NetworkProvider.from_checkpoint(path), provider)
+            host.register(
+                NetworkProvider.from_checkpoint(path) if is_weights else FileProvider(feature, path), provider
+            )
     return provider

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rawmsa_hooks import Host, Prediction
+from rawmsa_plugin.measurements.gathering import Given
 from rawmsa_plugin.msa.reading import Source, is_list_of_sources, read_target
 from rawmsa_plugin.predicting.plan import Models
 from rawmsa_plugin.predicting.predictor import Choices, Predictor
@@ -20,6 +21,9 @@ def predict(
     device: str | None = None,
     max_rows: int | None = None,
     query: str | None = None,
+    restraints: Given = None,
+    template: Given = None,
+    language_model: str | None = None,
     host: Host | None = None,
 ) -> Prediction:
     """Predict the features of an alignment's query, or of a complex's chains and the contacts between them.
@@ -40,6 +44,12 @@ def predict(
         The most rows to use.
     query
         The name of the query's row, if it is not the first.
+    restraints
+        Known distances that steer the prediction, which remembers them: one or more files, or `Restraints`.
+    template
+        One or more structures of parts of the target, or of homologues.
+    language_model
+        An ESM-2 model's name or folder, or any provider of contacts. Its contacts help a shallow alignment.
     host
         A host with providers of your own registered.
 
@@ -56,7 +66,16 @@ def predict(
     >>> prediction.rsa.rsa.shape
     (147,)
     """
-    predictor = Predictor(Choices(only=only, model=model, device=device and str(device), max_rows=max_rows), host)
+    choices = Choices(
+        only=only,
+        model=model,
+        device=device and str(device),
+        max_rows=max_rows,
+        restraints=restraints,
+        template=template,
+        language_model=language_model and str(language_model),
+    )
+    predictor = Predictor(choices, host)
     sources: Any = alignment if is_list_of_sources(alignment) else [alignment]
     prediction = predictor.predict([read_target(each, query=query) for each in sources])
     for caution in prediction.cautions:

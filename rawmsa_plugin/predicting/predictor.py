@@ -6,13 +6,15 @@ from itertools import combinations
 from typing import Any
 
 from rawmsa_hooks import Alignment, Contacts, Host, InputError, Prediction, Settings, Target
+from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.features import FEATURES
 from rawmsa_hooks.joining import join
 from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.resources import available_bytes
+from rawmsa_plugin.measurements.gathering import Given, gather_known
 from rawmsa_plugin.msa.reading.query import first_difference
-from rawmsa_plugin.predicting.plan import Models, Plan, make_plan
+from rawmsa_plugin.predicting.plan import Models, Plan, hint_provider, make_plan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,9 @@ class Choices:
     model: Models = None
     device: str | None = None
     max_rows: int | None = None
+    restraints: Given = None
+    template: Given = None
+    language_model: str | None = None
 
 
 class Predictor:
@@ -33,36 +38,46 @@ class Predictor:
         self.host = host or default_host()
         self.plan: Plan = make_plan(self.host, choices.only, choices.model, choices.also)
         self.settings = Settings(device=choices.device, max_rows=choices.max_rows)
+        self.choices, self.hints_from = choices, None
+        if "contacts" not in self.plan and (choices.restraints or choices.template or choices.language_model):
+            raise InputError("restraints, templates and language models steer the contacts, so those must be predicted")
+        if choices.language_model:
+            self.hints_from = hint_provider(self.host, choices.language_model)
+
+    def settings_for(self, target: Target) -> Settings:
+        """The settings, with all that the user knows of this target."""
+        known = gather_known(self.choices.restraints, self.choices.template, target.sequence, target.chain_lengths)
+        return replace(self.settings, known=known)
 
     def predict(self, targets: Sequence[Target]) -> Prediction:
         """Predict one chain or a whole complex, averaged over the alignments that `targets` hold of it."""
-        return self.predict_whole(targets, self.predict_chains(targets))
+        settings = self.settings_for(targets[0])
+        return self.predict_whole(targets, self.predict_chains(targets, settings), settings)
 
-    def predict_chains(self, targets: Sequence[Target]) -> list[Prediction]:
+    def predict_chains(self, targets: Sequence[Target], settings: Settings) -> list[Prediction]:
         """Predict each chain alone, from all of its rows."""
         if len({len(target.chains) for target in targets}) > 1:
             raise InputError("these alignments cannot be averaged: they have different numbers of chains")
-        by_chain = zip(*(target.chains for target in targets), strict=True)
-        return [
-            replace(self.predict_chain(each), copies=(copies,))
-            for each, copies in zip(by_chain, targets[0].copies, strict=True)
-        ]
+        chains = []
+        for place, span in enumerate(chain_spans(targets[0].chain_lengths)):
+            chain = self.predict_chain([target.chains[place] for target in targets], settings.within(span))
+            chains.append(replace(chain, copies=(targets[0].copies[place],)))
+        return chains
 
-    def predict_whole(self, targets: Sequence[Target], chains: Sequence[Prediction]) -> Prediction:
+    def predict_whole(self, targets: Sequence[Target], chains: Sequence[Prediction], settings: Settings) -> Prediction:
         """Predict each interface, and join those with the chains."""
-        interfaces = {}
+        spans, interfaces = chain_spans(targets[0].chain_lengths), {}
         if len(chains) > 1 and "contacts" in self.plan:
             _require_room_to_join(len(targets[0].sequence))
-            for pair in combinations(range(len(chains)), 2):
-                interfaces[pair] = self.predict_interface([target.subset(*pair) for target in targets])
-        return join(targets[0], chains, interfaces)
+            for a, b in combinations(range(len(chains)), 2):
+                pairs = [target.subset(a, b) for target in targets]
+                interfaces[a, b] = self.predict_interface(pairs, settings.within(spans[a], spans[b]))
+        return replace(join(targets[0], chains, interfaces), known=settings.known)
 
-    def predict_interface(self, targets: Sequence[Target]) -> Contacts:
+    def predict_interface(self, targets: Sequence[Target], settings: Settings) -> Contacts:
         """Predict between two chains, with each provider of contacts that can."""
         providers = self.interface_providers or self.plan["contacts"]
-        return Contacts.average(
-            [self.host.interface(each, name, self.settings) for each in targets for name in providers]
-        )
+        return Contacts.average([self.host.interface(each, name, settings) for each in targets for name in providers])
 
     @property
     def interface_providers(self) -> list[str]:
@@ -70,7 +85,9 @@ class Predictor:
         offers = self.host.providers()
         return [name for name in self.plan.get("contacts", ()) if "interface" in offers[name]]
 
-    def predict_chain(self, alignments: Sequence[Alignment], features: Sequence[str] = ()) -> Prediction:
+    def predict_chain(
+        self, alignments: Sequence[Alignment], settings: Settings, features: Sequence[str] = ()
+    ) -> Prediction:
         """Predict from each alignment of one query with each provider, and average. `features` narrows the plan."""
         plan = {feature: self.plan[feature] for feature in features or self.plan}
         first = alignments[0]
@@ -78,15 +95,24 @@ class Predictor:
             if other.sequence != first.sequence:
                 difference = first_difference(first.sequence, other.sequence)
                 raise InputError(f"alignments 1 and {number} cannot be averaged: their queries differ {difference}")
+        if self.hints_from:
+            settings = replace(
+                settings, hints=self.host.predict(first, {"contacts": self.hints_from}, settings).contacts
+            )
         providers = dict.fromkeys(name for names in plan.values() for name in names)
         members: dict[str, list[Any]] = {feature: [] for feature in plan}
         for alignment in alignments:
             for provider in providers:
                 choice = {feature: provider for feature, names in plan.items() if provider in names}
-                for feature, found in self.host.predict(alignment, choice, self.settings).features().items():
+                for feature, found in self.host.predict(alignment, choice, settings).features().items():
                     members[feature].append(found)
         means: dict[str, Any] = {feature: FEATURES[feature].type.average(each) for feature, each in members.items()}
-        return Prediction(name=first.name, sequence=first.sequence, coverage=first.coverage, **means)
+        if settings.hints and "contacts" in means:
+            credits = [replace(run, cautions=()) for run in settings.hints.provenance]
+            means["contacts"] = replace(means["contacts"], provenance=(*means["contacts"].provenance, *credits))
+        return Prediction(
+            name=first.name, sequence=first.sequence, coverage=first.coverage, known=settings.known, **means
+        )
 
 
 def _require_room_to_join(length: int) -> None:

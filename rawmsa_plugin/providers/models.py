@@ -61,7 +61,7 @@ class Model:
 
         if isinstance(network, JointNetwork):
             regions = cast(RegionsNetwork, REGIONS.on(settings.device))
-            return pipeline.run_joint(self.name, network, regions, alignment, settings.max_rows, self.pairs)
+            return pipeline.run_joint(self.name, network, regions, alignment, settings, self.pairs)
         if isinstance(network, RegionsNetwork):
             return pipeline.run_regions(self.name, network, alignment, settings.max_rows)
         return pipeline.run_plain(self.name, network, alignment, settings.max_rows)
@@ -71,7 +71,7 @@ class Model:
         network = cast("JointNetwork", self.weights.on(settings.device))
         from rawmsa_plugin.inference import pipeline
 
-        return pipeline.run_interface(self.name, network, target, settings.max_rows)
+        return pipeline.run_interface(self.name, network, target, settings)
 
     @property
     def is_shipped(self) -> bool:

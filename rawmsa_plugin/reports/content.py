@@ -1,6 +1,6 @@
 """What a page and a figure both show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,6 +79,8 @@ class Content:
         if prediction.contacts:
             facts["Expected top-L precision"] = f"{prediction.contacts.reliability:.0%}"
             facts["Restraints"] = f"{len(self.links)}"
+        if prediction.known:
+            facts["Known distances"] = f"{len(prediction.known.distances)}"
         for interface in prediction.interfaces:
             paired = "" if interface.paired_rows is None else f", from {interface.paired_rows} paired rows"
             facts[f"Interface {'-'.join(map(chain_letter, interface.chains))}"] = f"{interface.score:.2f}{paired}"
@@ -100,7 +102,7 @@ def gather(
     if prediction.contacts is None:
         return Content(prediction=prediction, distance=None, reference=None, links=[])
     links = []
-    for each in (host or default_host()).restraints(prediction, selection).distances:
+    for each in (host or default_host()).restraints(replace(prediction, known=None), selection).distances:
         i, j = sorted((each.first.residue, each.second.residue))
         measured = None if actual is None or np.isnan(actual[i, j]) else float(actual[i, j])
         links.append(Link(i=i, j=j, upper=each.upper, weight=each.weight, actual=measured))

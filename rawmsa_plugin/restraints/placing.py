@@ -1,13 +1,14 @@
 """Fit restraints to a structure that may lack residues or atoms, and measure them in it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from rawmsa_hooks import Atom, DistanceRestraint, Restraints, Site
 from rawmsa_hooks.scales import Floats
+from rawmsa_plugin.restraints.coarsening import coarsened
 from rawmsa_plugin.restraints.selection import contact_atom
 
 
@@ -24,13 +25,7 @@ def restrict(restraints: Restraints, sites: Mapping[int, Site]) -> Restraints:
         follows = sites[last.residue].position - sites[first.residue].position == last.residue - first.residue
         return follows and (first.residue == last.residue or sites[last.residue].bonded)
 
-    distances = []
-    for each in restraints.distances:
-        pairs = [pair for pair in each.pairs if has(*pair)]
-        if len(pairs) == len(each.pairs):
-            distances.append(each)
-        elif pairs:
-            distances.append(replace(each, first=pairs[0][0], second=pairs[0][1], alternatives=tuple(pairs[1:])))
+    distances = fitted_distances(restraints, sites).values()
     torsions = [each for each in restraints.torsions if has(*each.atoms) and bonded(each.atoms[0], each.atoms[-1])]
     sequence = restraints.sequence
     present = np.array([has(contact_atom(sequence, residue)) for residue in range(len(sequence))])
@@ -39,6 +34,26 @@ def restrict(restraints: Restraints, sites: Mapping[int, Site]) -> Restraints:
         kept = present[table.residues].all(1)
         potentials[name] = replace(table, residues=table.residues[kept], energy=table.energy[kept])
     return replace(restraints, distances=tuple(distances), torsions=tuple(torsions), potentials=potentials)
+
+
+def fitted_distances(restraints: Restraints, sites: Mapping[int, Site]) -> dict[DistanceRestraint, DistanceRestraint]:
+    """Each distance restraint that the structure can test, and its form there.
+
+    A measurement on hydrogens or side chains still says something of a structure that lacks those.
+    """
+    names = defaultdict(frozenset, {residue: frozenset(site.atoms) for residue, site in sites.items()})
+    fitted = {}
+    for each in restraints.distances:
+        pairs = [(a, b) for a, b in each.pairs if a.name in names[a.residue] and b.name in names[b.residue]]
+        if len(pairs) == len(each.pairs):
+            fitted[each] = each
+        elif any(atom.name not in ("CA", "CB") for pair in each.pairs for atom in pair):
+            coarse = coarsened(each, restraints.sequence, names.__getitem__)
+            if coarse:
+                fitted[each] = coarse
+        elif pairs:
+            fitted[each] = each.with_pairs(pairs)
+    return fitted
 
 
 def distances_in(restraints: Sequence[DistanceRestraint], sites: Mapping[int, Site], coordinates: Floats) -> Floats:
@@ -51,27 +66,3 @@ def distances_in(restraints: Sequence[DistanceRestraint], sites: Mapping[int, Si
     lengths = np.linalg.norm(coordinates[atoms[:, 0]] - coordinates[atoms[:, 1]], axis=1)
     starts = np.cumsum([0, *(len(each.pairs) for each in restraints[:-1])])
     return np.minimum.reduceat(lengths, starts)
-
-
-def within(restraints: Restraints, span: slice) -> Restraints:
-    """The restraints inside one chain, with its residues counted from 0."""
-
-    def inside(*atoms: Atom) -> bool:
-        return all(span.start <= atom.residue < span.stop for atom in atoms)
-
-    def moved(*atoms: Atom) -> Any:
-        return tuple(Atom(atom.residue - span.start, atom.name) for atom in atoms)
-
-    distances = []
-    for each in restraints.distances:
-        if all(inside(*pair) for pair in each.pairs):
-            (first, second), *alternatives = (moved(*pair) for pair in each.pairs)
-            distances.append(replace(each, first=first, second=second, alternatives=tuple(alternatives)))
-    torsions = [replace(each, atoms=moved(*each.atoms)) for each in restraints.torsions if inside(*each.atoms)]
-    potentials = {}
-    for name, table in restraints.potentials.items():
-        kept = ((table.residues >= span.start) & (table.residues < span.stop)).all(1)
-        potentials[name] = replace(table, residues=table.residues[kept] - span.start, energy=table.energy[kept])
-    return Restraints(
-        sequence=restraints.sequence[span], distances=tuple(distances), torsions=tuple(torsions), potentials=potentials
-    )

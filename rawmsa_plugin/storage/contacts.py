@@ -9,7 +9,7 @@ import numpy as np
 from rawmsa_hooks import Contacts, InputError, Prediction
 from rawmsa_hooks.scales import CONTACT_DISTANCE, Floats
 from rawmsa_plugin._util.guard import PathLike
-from rawmsa_plugin._util.streams import open_text, stem
+from rawmsa_plugin._util.streams import open_text, stem, uncompressed_name
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.msa.reading.text import Text
 
@@ -35,6 +35,10 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
             raise InputError("the file holds no sequence; give it with --query-fasta")
         if len(sequence) > MAX_LENGTH:
             raise InputError(f"the sequence has {len(sequence):,} residues; the limit for contacts is {MAX_LENGTH:,}")
+        if rows and not own_sequence and len(rows[0][1]) in (2, 3) and uncompressed_name(Path(path)).endswith(".csv"):
+            raise InputError(
+                "this is AlphaLink's list, which holds error rates and no probabilities; give it with --restraints"
+            )
         is_list = not rows or (len(rows[0][1]) in (3, 5, 13) and rows[0][1][0] != 0)
         scores = _from_list(rows, len(sequence)) if is_list else _from_matrix(rows, len(sequence))
         if scores.max() > 1 or (is_list and scores.min() < 0):
@@ -50,10 +54,10 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
     )
 
 
-def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
+def split_contact_file(lines: Iterable[tuple[int, str]]) -> tuple[str, list[tuple[int, str]]]:
     """Return the sequence and the rows of the first model. Words among CASP's header lines are no sequence."""
     remarked, sequence, in_header = "", "", False
-    rows: _Rows = []
+    rows: list[tuple[int, str]] = []
     for number, text in lines:
         line = text.strip()
         keyword, remark = _KEYWORD.match(line), _SEQUENCE_REMARK.fullmatch(line)
@@ -71,13 +75,20 @@ def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
             if line.isupper() or (line.islower() and not in_header):
                 sequence += line.upper()
             continue
+        rows.append((number, line))
+    return sequence or remarked, rows
+
+
+def _parse(lines: Iterable[tuple[int, str]]) -> tuple[str, _Rows]:
+    sequence, texts = split_contact_file(lines)
+    rows: _Rows = []
+    for number, line in texts:
         try:
             rows.append((number, np.array(line.split(), float)))
         except ValueError:
             raise InputError(f"line {number}: {line[:40]!r} is no row of a CASP RR, PSICOV or CCMpred file") from None
         if not np.isfinite(rows[-1][1]).all():
             raise InputError(f"line {number}: a value is not finite")
-    sequence = sequence or remarked
     if not (rows or sequence):
         raise InputError("the file holds no contacts")
     return sequence, rows

@@ -9,9 +9,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from rawmsa_hooks import InputError, Prediction, Provenance
+from rawmsa_hooks import DistanceRestraint, InputError, Prediction, Provenance, Restraints, TorsionRestraint
 from rawmsa_hooks.features import FEATURES
 from rawmsa_hooks.scales import PAIR_BINS
 from rawmsa_plugin._util.configs import from_table
@@ -19,6 +20,13 @@ from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import PathLike
 
 FORMAT_VERSION = 2
+
+
+class _Known(msgspec.Struct):
+    """The restraints that the user gave, which are stored as JSON."""
+
+    distances: tuple[DistanceRestraint, ...]
+    torsions: tuple[TorsionRestraint, ...]
 
 
 def prediction_bytes(prediction: Prediction) -> bytes:
@@ -35,6 +43,8 @@ def prediction_bytes(prediction: Prediction) -> bytes:
         "coverage": prediction.coverage,
         "provenance": json.dumps(provenance),
     }
+    if prediction.known:
+        arrays["known"] = np.bytes_(msgspec.json.encode(_Known(prediction.known.distances, prediction.known.torsions)))
     for feature in features.values():
         arrays |= {**feature.arrays(), **feature.derived(prediction.sequence)}
     buffer = io.BytesIO()
@@ -89,7 +99,7 @@ def _load(path: PathLike, skipped: Container[str]) -> Prediction:
             return _restore(stored, skipped)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, msgspec.DecodeError, KeyError, TypeError, ValueError, EOFError) as error:
         raise InputError(f"{path}: not a whole prediction as `rawmsa predict` writes it ({error})") from error
 
 
@@ -107,7 +117,13 @@ def _restore(stored: np.lib.npyio.NpzFile, skipped: Container[str]) -> Predictio
         }
         features[name] = feature_type(provenance=runs, **arrays)
         features[name].validate(len(sequence))
+    known = None
+    if "known" in stored:
+        given = msgspec.json.decode(stored["known"].item(), type=_Known)
+        known = Restraints(sequence=sequence, distances=given.distances, torsions=given.torsions)
+        known.validate(sequence)
     return Prediction(
+        known=known,
         name=str(stored["name"]),
         sequence=sequence,
         chain_lengths=tuple(map(int, stored.get("chain_lengths", ()))),

@@ -21,6 +21,7 @@ from rawmsa_plugin._util.streams import open_text, uncompressed_name
 from rawmsa_plugin.structures.atoms import Label, Model, group_residues
 
 SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif", ".gro")
+_TRAJECTORY_SUFFIXES = (".xtc", ".trr", ".dcd", ".nc", ".ncdf", ".netcdf", ".mdcrd", ".h", ".xyz")  # .h is .h5
 ANGSTROMS_PER_NM = 10
 _FRAMES_AT_ONCE = 100
 _UNPLACED_FROM = 9999  # CHARMM and XPLOR put an atom without coordinates there, and other programs at the origin
@@ -35,6 +36,11 @@ def structure_suffix(path: Path) -> str:
     if suffix not in SUFFIXES:
         raise InputError(f"a structure's name must end in one of {', '.join(SUFFIXES)}, compressed or not")
     return suffix
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file is named as a structure or a trajectory."""
+    return Path(uncompressed_name(path)).suffix.lower().rstrip("0123456789") in (*SUFFIXES, *_TRAJECTORY_SUFFIXES)
 
 
 def read_models(path: PathLike) -> Iterator[Model]:

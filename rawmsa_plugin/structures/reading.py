@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rawmsa_hooks import Site
+from rawmsa_hooks import InputError, Site
 from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.guard import PathLike
@@ -80,3 +80,17 @@ def read_structures(
                 [site for residue, site in sites.items() if span.start <= residue < span.stop] for span in spans
             ]
             yield Structure(make_whole(model.coordinates, model.box, by_chain), sites, len(chains))
+
+
+def numbered_sequences(path: PathLike, chain: str | None = None) -> list[str]:
+    """The sequence of each protein chain, or of those named, with each residue at its own number and X in the gaps."""
+    with naming(path):
+        letters: dict[str, dict[int, str]] = {}
+        for sites in protein_chains(next(read_models(path))):
+            for site in sites:
+                if site.number > 0 and not site.insertion:
+                    letters.setdefault(site.chain or site.segment, {}).setdefault(site.number, site.letter)
+        labels = list(letters) if chain is None else chain.split(",")
+        if not labels or set(labels) - letters.keys():
+            raise InputError(f"there is no protein chain {chain!r}" if letters else "there is no protein")
+    return ["".join(letters[label].get(n, "X") for n in range(1, max(letters[label]) + 1)) for label in labels]

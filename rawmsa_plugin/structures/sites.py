@@ -79,10 +79,14 @@ def protein_chains(model: Model, bonded_to_previous: Container[int] | None = Non
     return chains
 
 
+def letter_of(name: str) -> str | None:
+    """The letter of an amino acid's name, or None."""
+    return _LETTER_OF.get(name) or (_LETTER_OF.get(name[1:]) if name[:1] in "NC" else None)  # as in AMBER's NALA
+
+
 def _letter(residue: Residue) -> str | None:
     """An amino acid's letter, X for an unusual one, or None for any other residue."""
-    name = residue.label.name
-    known = _LETTER_OF.get(name) or (_LETTER_OF.get(name[1:]) if name[:1] in "NC" else None)  # as in AMBER's NALA
+    known = letter_of(residue.label.name)
     needed = {"CA"} if known else {"N", "CA", "C"}
     return (known or "X") if needed <= residue.atoms.keys() else None
 

@@ -12,6 +12,7 @@ from rawmsa_hooks.scales import SS8_STATES
 from rawmsa_hooks.topology import TOPOLOGY_STATES
 from rawmsa_plugin.datasets.chains import DISORDER_STATES, Chain, classes_of
 from rawmsa_plugin.msa.tokens import PAD, tokenize
+from rawmsa_plugin.networks.joint.steering import Known
 from rawmsa_plugin.training.stretches import ADDED
 
 IGNORE = -100
@@ -30,10 +31,11 @@ class Batch(NamedTuple):
     added: Tensor
     disorder: Tensor
     topology: Tensor
+    known: Known | None = None
 
     def to(self, device: torch.device) -> "Batch":
         """Return this batch on `device`."""
-        return Batch(*(x.to(device, non_blocking=True) for x in self))
+        return Batch._make(None if each is None else each.to(device, non_blocking=True) for each in self)
 
 
 def collate(chains: Sequence[Chain], rows: int = 0, columns: int = 0) -> Batch:
@@ -52,7 +54,7 @@ def collate(chains: Sequence[Chain], rows: int = 0, columns: int = 0) -> Batch:
         added[place, :length] = classes_of(chain.ss8, ADDED) == 0
         disorder[place, :length] = _disorder_classes(chain)
         topology[place, : len(chain.topology)] = classes_of(chain.topology, TOPOLOGY_STATES, IGNORE)
-    return Batch(*map(torch.from_numpy, (tokens, backbone, ss8, rsa, added, disorder, topology)))
+    return Batch._make([*map(torch.from_numpy, (tokens, backbone, ss8, rsa, added, disorder, topology)), None])
 
 
 def _disorder_classes(chain: Chain) -> NDArray[np.int64]:

@@ -14,12 +14,14 @@ from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.regions import RegionsNetwork
 from rawmsa_plugin.training.batches import Batch, collate
+from rawmsa_plugin.training.measurements import simulate_known
 from rawmsa_plugin.training.recipe import ChainWeights, Sampling
 from rawmsa_plugin.training.rows import add_unrelated, subsample, swap_query, uncover_an_end, vary_depth
 from rawmsa_plugin.training.stretches import add_stretches, add_tag
 
 # Shares of chains that get simulated stretches, an end without hits, and (for `regions`) a tag or a hit as query.
 _EXTENDED, _UNCOVERED, _TAGGED, _SWAPPED = 0.3, 0.3, 0.08, 0.4
+_STEERED_ALONE = 0.6  # the share of chains without hits, when steering is trained
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
 _ROW_STEP = 128  # with fixed shapes, depths are rounded up to this so that few shapes are compiled
 _LONG_DISORDER = "1" * 25
@@ -33,6 +35,7 @@ class Sampler:
         self.chains, self.sampling, self.fixed_shapes = chains, sampling, fixed_shapes
         self.max_rows = min(network.max_rows, sampling.max_rows)
         self.adds_stretches, self.for_regions = network.trains_on_added_stretches, isinstance(network, RegionsNetwork)
+        self.adds_known = network.trains_on_known
         sizes = Counter(chain.cluster for chain in chains)
         weights = np.array([sizes[chain.cluster] ** -0.5 * np.log(8 + chain.alignment.depth) for chain in chains])
         weights *= [_weight_by_labels(chain, sampling.weights) for chain in chains]
@@ -52,6 +55,11 @@ class Sampler:
             chains.append(add_stretches(chain, crop - chain.alignment.length, rng))
         if self.for_regions:
             chains = [self._vary(chain, crop, rng) for chain in chains]
+        if self.adds_known:
+            chains = [
+                chain.cut(chain.alignment.letters[:1]) if rng.random() < _STEERED_ALONE else chain for chain in chains
+            ]
+            return collate(chains)._replace(known=simulate_known(chains, rng))
         if not self.fixed_shapes:
             return collate(chains)
         deepest = max(chain.alignment.depth for chain in chains)

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -97,7 +97,7 @@ class Trainer:
         """The logits of a batch, and its labels."""
         batch = batch.to(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed):
-            logits = forward(batch.tokens)
+            logits = forward(batch.tokens) if batch.known is None else forward(batch.tokens, batch.known)
         return logits, labels_for(batch, logits)
 
     def _step(self, batch: Batch, dropout_seed: int, done: float) -> Tensor:
@@ -123,8 +123,7 @@ class Trainer:
         losses, outcomes = [], []
         calibrates = isinstance(self.network, RegionsNetwork)
         with torch.compiler.set_stance("force_eager"):
-            for chain in self.valid:
-                batch = collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])])
+            for batch in self._validation_batches():
                 logits, labels = self._logits(self.network, batch)
                 losses.append(total_loss(logits, labels, self.recipe.optimization.contact_weight).item())
                 if calibrates:
@@ -146,6 +145,13 @@ class Trainer:
             save_checkpoint(self.network, self.folder / RUN_MODEL, progress.earlier_steps + progress.step, notes)
         progress.curves.append(row)
         self._save(loss)
+
+    def _validation_batches(self) -> Iterator[Batch]:
+        """Each chain whole; or for steering, which needs simulated measurements, the same draws each time."""
+        if not self.network.trains_on_known:
+            return (collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])]) for chain in self.valid)
+        sampler = Sampler(self.valid, self.recipe.sampling, self.network, fixed_shapes=False)
+        return (sampler.draw(np.random.default_rng(draw)) for draw in range(len(self.valid)))
 
     def _save(self, latest_loss: float) -> None:
         if not math.isfinite(latest_loss):

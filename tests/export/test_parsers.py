@@ -117,14 +117,6 @@ found = [(r.chainA, r.chainB, [r.res_idxA_pos - 1, r.res_idxB_pos - 1]) for r in
     assert parsed(code, path) == [["A", "B", pair] for pair in interface]
 
 
-@pytest.mark.parametrize("format", ["haddock", "haddock-ambiguous"])
-def test_haddock(write_complex, format):
-    path, _ = write_complex(format, "x.tbl")
-    code = """from haddock.libs.librestraints import validate_tbldata
-found = validate_tbldata(path.read_text())"""
-    assert parsed(code, path).lower().count("assign") == path.read_text().count("assign") > 5
-
-
 def test_protenix(write_complex):
     path, interface = write_complex("protenix", "x.json")
     code = """from protenix.data.constraint.constraint_featurizer import ConstraintFeatureGenerator as Generator

@@ -37,4 +37,5 @@ class JointConfig(Config, frozen=True, kw_only=True):
     final_blocks: Count = 2
     dropout: Share = 0.2
     scout: bool = False
+    steering: bool = False
     calibration: Calibration = Calibration()

@@ -1,6 +1,7 @@
 """The `joint` network, assembled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Self
 
 import torch
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
 from rawmsa_plugin.networks.joint.rows import PooledRows, RowEncoder
 from rawmsa_plugin.networks.joint.scout import Scout
+from rawmsa_plugin.networks.joint.steering import Known, Steering
 
 _RESIDUE_DILATIONS, _PAIR_DILATIONS = (1, 2, 4, 8), (1, 2, 4)
 
@@ -39,23 +41,36 @@ class JointNetwork(Network):
         self.readout = PairReadout(config.single, config.pair)
         self.final = ResidueStack(config.single, [1] * config.final_blocks, config.dropout)
         self.scout = Scout(config.single, config.dropout) if config.scout else None
+        self.steering = Steering(config.pair_blocks, config.pair) if config.steering else None
         self.trains_on_added_stretches, self.scout_only = config.scout, False
+        if self.steering:  # it trains only on its own, on examples of what users know
+            self.steering.requires_grad_(False)
 
     def train_only(self, part: str) -> None:
-        if part != "scout":
-            raise InputError(f"part must be 'scout', not {part!r}")
-        self.scout = self.scout or Scout(self.config.single, self.config.dropout)
-        self.config = replace(self.config, scout=True)
-        self.trains_on_added_stretches = self.scout_only = True
+        if part == "scout":
+            self.scout = self.scout or Scout(self.config.single, self.config.dropout)
+        elif part == "steering":
+            self.steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
+        else:
+            raise InputError(f"part must be 'scout' or 'steering', not {part!r}")
+        self.config = replace(self.config, **{part: True})
+        self.trains_on_added_stretches = self.scout_only = part == "scout"
+        self.trains_on_known = part == "steering"
         self.requires_grad_(False)
-        self.scout.requires_grad_()
+        getattr(self, part).requires_grad_()
 
-    def forward(self, tokens: Tensor) -> dict[str, Tensor]:
+    def train(self, mode: bool = True) -> Self:
+        """Steering is fitted to the trunk as it predicts, without dropout."""
+        return super().train(mode and not self.trains_on_known)
+
+    def forward(self, tokens: Tensor, known: Known | None = None) -> dict[str, Tensor]:
         mask = tokens[:, 0] != PAD
         if self.scout_only:  # pooled one by one, since rows of padding would cost more than the scout
             single = torch.cat([self.rows(each[None, each[:, 0] != PAD]).single for each in tokens])
             return self.scout_logits(single, mask)
         rows = self.rows(tokens)
+        if known is not None:
+            return self.trunk(rows, WholeMap(mask), known=known)
         return self.scout_logits(rows.single, mask) | self.trunk(rows, WholeMap(mask))
 
     def scout_logits(self, single: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
@@ -65,7 +80,11 @@ class JointNetwork(Network):
         return _prefixed(SCOUT, self.scout(single, None if mask is None else mask[..., None]))
 
     def trunk(
-        self, rows: PooledRows, kernels: PairKernels | None, chain_lengths: Sequence[int] = ()
+        self,
+        rows: PooledRows,
+        kernels: PairKernels | None,
+        chain_lengths: Sequence[int] = (),
+        known: Known | None = None,
     ) -> dict[str, Tensor]:
         """Return logits by head. Without `kernels`, the pair stage is skipped, and only the quick head answers.
 
@@ -76,11 +95,19 @@ class JointNetwork(Network):
         if kernels is None:
             return _prefixed(QUICK, quick_logits)
         pair = kernels.encode(self.pair_encoder, self.rows.for_pairs(rows, chain_lengths), single)
-        for block in self.pair_blocks:
-            pair = kernels.update(block, pair)  # type: ignore[arg-type]
+        steer = self._steering(known)
+        for place, block in enumerate(self.pair_blocks):
+            pair = kernels.update(block, steer(pair, place))  # type: ignore[arg-type]
+        pair = steer(pair, len(self.pair_blocks))
         pair_logits, gates = kernels.read_out(self.readout, pair)
         _, final_logits = self.final(self.readout.gather(gates, single), mask, chain_lengths)
         return _prefixed(QUICK, quick_logits) | final_logits | pair_logits
+
+    def _steering(self, known: Known | None) -> Callable[[Tensor, int], Tensor]:
+        if known is None or not len(known.places):
+            return lambda pair, place: pair
+        steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
+        return lambda pair, place: steering(pair, known, place)
 
 
 def _cycled(values: tuple[int, ...], count: int) -> list[int]:

@@ -1,0 +1,45 @@
+"""How far the folder trusts each known restraint, since measurements are sometimes false."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rawmsa_hooks import DistanceRestraint, Prediction, Restraints
+from rawmsa_plugin.folding.frames import ATOMS
+from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, coarsened, is_from_a_structure, predicted_chance
+
+_BY_ACCIDENT = (6.0, 8.0, 12.0, 20.0), (0.015, 0.03, 0.12, 0.45)  # bounds in A, and the chance that any pair meets them
+_LEAST_WEIGHT = 0.02
+
+
+def trusted(prediction: Prediction, later: Restraints | None) -> Restraints | None:
+    """The restraints that steered the prediction and those given `later`, each weighed by its chance of being true."""
+    steered = prediction.known
+    known = later.merged(steered) if later and steered else later or steered
+    if known is None:
+        return None
+    has_steered = set(steered.distances) if steered else set()
+    weighed = (replace(each, weight=_chance_true(each, prediction, each in has_steered)) for each in known.distances)
+    return replace(known, distances=tuple(each for each in weighed if each.weight >= _LEAST_WEIGHT))
+
+
+def _chance_true(restraint: DistanceRestraint, prediction: Prediction, has_steered: bool) -> float:
+    if is_from_a_structure(restraint):
+        return restraint.weight
+    prior = min(restraint.weight, MOST_SURE_BOUND)
+    chance = predicted_chance(restraint, prediction.sequence, prediction.require_contacts())
+    if chance is None:
+        return prior
+    if has_steered:  # the network has weighed the measurement against all else
+        return prior * chance
+    by_accident = float(np.interp(restraint.upper, *_BY_ACCIDENT))
+    return prior * chance / (prior * chance + (1 - prior) * by_accident)
+
+
+def on_backbone(restraints: Restraints) -> Restraints:
+    """Restate restraints on the atoms that the folder has. Torsions of side chains are left out."""
+    sequence, with_cb = restraints.sequence, frozenset(ATOMS)
+    names = [with_cb - {"CB"} if letter in "GX" else with_cb for letter in sequence]
+    distances = filter(None, (coarsened(each, sequence, names.__getitem__) for each in restraints.distances))
+    torsions = (each for each in restraints.torsions if all(atom.name in with_cb for atom in each.atoms))
+    return replace(restraints, distances=tuple(distances), torsions=tuple(torsions))

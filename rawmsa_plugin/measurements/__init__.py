@@ -1,0 +1,1 @@
+"""What users know: files of measured distances, and structures that serve as templates."""
