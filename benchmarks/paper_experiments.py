@@ -12,15 +12,15 @@ from pathlib import Path
 
 import numpy as np
 from biotite.sequence.align import SubstitutionMatrix
+from msgspec import structs
 
-from rawmsa_hooks import Host, Settings
 from rawmsa_plugin._util.devices import choose_device, limit_threads
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.datasets.splitting import deal, fold_shares
 from rawmsa_plugin.evaluation.evaluating import evaluate
 from rawmsa_plugin.msa.tokens import LETTERS, tokenize
-from rawmsa_plugin.predicting.plan import make_plan
+from rawmsa_plugin.predicting.predictor import Choices, Predictor
 from rawmsa_plugin.training.recipe import read_recipe
 from rawmsa_plugin.training.trainer import Trainer
 
@@ -59,16 +59,16 @@ def main() -> None:
     limit_threads(arguments.threads)
     chains = list(read_chains(arguments.datasets, ["train", "valid"]))
     train, valid = ([chain for chain in chains if chain.split == split] for split in ("train", "valid"))
-    host, rng = Host(), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
 
     def fit(name: str, recipe: str, changes: dict, train: Sequence[Chain], valid: Sequence[Chain]) -> Path:
         base = read_recipe(recipe)
-        sampling = replace(base.sampling, max_rows=1000, subsample=0.0)
-        changed = replace(base, steps=arguments.steps, network=base.network | changes, sampling=sampling)
+        sampling = structs.replace(base.sampling, max_rows=1000, subsample=0.0)
+        changed = structs.replace(base, steps=arguments.steps, network=base.network | changes, sampling=sampling)
         return Trainer(changed, train, valid, arguments.output / name, choose_device(None)).run()
 
     def report(name: str, models: Sequence[Path], held_out: Sequence[Chain]) -> None:
-        scores = evaluate(host, make_plan(host, None, models), held_out, Settings())["all"]["scores"]
+        scores = evaluate(Predictor(Choices(model=models)), held_out)["all"]["scores"]
         shown = {key: round(scores[key]["mean"], 1) for key in ("Q3", "RSA4", "long_L5") if key in scores}
         print(name, json.dumps(shown), flush=True)
 

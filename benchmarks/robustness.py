@@ -9,14 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rawmsa_hooks import Alignment, Host, Prediction, Settings
+from rawmsa_hooks import Alignment, Prediction
 from rawmsa_hooks.alignment import GAP
 from rawmsa_plugin._util.devices import limit_threads
-from rawmsa_plugin.datasets.chains import UNKNOWN, Chain
+from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.evaluation.evaluating import score_chain
 from rawmsa_plugin.evaluation.summary import summarise
-from rawmsa_plugin.predicting.plan import follow_plan, make_plan
+from rawmsa_plugin.predicting.predictor import Choices, Predictor
+from rawmsa_plugin.structures.states import UNKNOWN
 
 RNG = np.random.default_rng(0)
 TAG = np.frombuffer(b"MGSSHHHHHHSSGLVPRGSH", np.uint8)
@@ -156,11 +157,11 @@ def main() -> None:
         "2-fused": fused(chains),
         "12-joined": joined(chains, 12),
     }
-    host = Host()
+    predictor = Predictor(Choices(model=arguments.model))
     for name in arguments.cases or cases:
         scored, added = [], []
         for alignment, labelled in cases[name]:
-            prediction = follow_plan(host, make_plan(host, None, arguments.model), [alignment], Settings())
+            prediction = predictor.predict_chain([alignment], predictor.settings)
             scored += [score_chain(prediction, chain) for chain in labelled]
             if name in ("tag-and-tail", "tail-without-hits", "signal-peptide", "2-linked"):
                 added.append(describe_added(prediction, ~np.any([chain.observed for chain in labelled], 0)))

@@ -26,6 +26,7 @@ from safetensors.torch import load_file
 from rawmsa_hooks import Alignment, Host
 from rawmsa_plugin import predict, read_alignment, write
 from rawmsa_plugin.datasets.parquet import read_chains
+from rawmsa_plugin.inference.memory import working_bytes
 from rawmsa_plugin.msa.tokens import tokenize
 from rawmsa_plugin.networks.checkpoints import load_checkpoint
 from rawmsa_plugin.networks.locations import weights_file
@@ -82,7 +83,7 @@ class Benchmark:
         predict(self.sized(50, 100))
 
     def sized(self, length: int, depth: int) -> Alignment:
-        """The largest alignment, banded. Rows past its own are copies with a tenth of their letters redrawn."""
+        """The largest alignment, tiled. Rows past its own are copies with a tenth of their letters redrawn."""
         source, rng = max(self.alignments, key=lambda each: each.letters.size).letters, np.random.default_rng(0)
         letters = source[np.arange(depth) % len(source)][:, np.arange(length) % source.shape[1]]
         changed = (rng.random(letters.shape, np.float32) < 0.1) & (letters != ord("-"))
@@ -125,7 +126,7 @@ class Benchmark:
     def long(self) -> None:
         """Long chains, beside the memory that the product expects to need."""
         for length in (1000, 2500):
-            estimate = load_checkpoint(weights_file("joint")).working_bytes(256, length) / 1e9
+            estimate = working_bytes(load_checkpoint(weights_file("joint")), 256, length, pairs=True) / 1e9
             found = process(*RAWMSA, "predict", a3m(self.sized(length, 256)), "-o", "out")
             print(f"L {length}, 256 rows: command {found}; estimated {estimate:.2f} GB beyond the loaded program")
 
