@@ -134,6 +134,9 @@ class ExportFormat:
         Returns more files to write beside it, each under what follows the `stem` in its path.
     ambiguous
         Whether it can write a restraint that has alternatives. If not, the host leaves those out, and says so.
+    reach
+        For a tool that restrains residues and not atoms, the longest bound that it can mean, in A. The host moves
+        restraints to CA or CB, and leaves out the longer ones.
 
     Examples
     --------
@@ -156,3 +159,4 @@ class ExportFormat:
     complexes: bool = False
     extra_files: Callable[[ExportRequest], Mapping[str, str | bytes]] | None = None
     ambiguous: bool = False
+    reach: float | None = None

@@ -48,6 +48,7 @@ FORMATS = (
         description="AlphaLink links with false discovery rates",
         needs=PAIR_NEEDS,
         render=_links,
+        reach=10.0,
         caution=_caution,
         complexes=True,
     ),
@@ -57,6 +58,7 @@ FORMATS = (
         description="AlphaLink distograms",
         needs=PAIR_NEEDS,
         render=_distograms,
+        reach=20.0,
         caution=lambda request: _caution(request, "these are CB-CB distributions, which AlphaLink reads as CA-CA"),
     ),
 )

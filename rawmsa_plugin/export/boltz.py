@@ -64,6 +64,7 @@ FORMATS = (
         description="Boltz-2 input with contact constraints",
         needs=PAIR_NEEDS,
         render=_yaml,
+        reach=20.0,
         companions=("msa",),
         extra_files=_paired_alignments,
         caution=_caution,

@@ -69,6 +69,7 @@ FORMATS = (
         description="Chai-1 contact restraints",
         needs=PAIR_NEEDS,
         render=_table,
+        reach=30.0,
         extra_files=_inputs,
         caution=_caution,
         complexes=True,

@@ -7,6 +7,7 @@ from rawmsa_hooks import Atom, DistanceRestraint, ExportRequest, InputError, Sit
 from rawmsa_hooks.chains import separation
 from rawmsa_hooks.scales import LONG_RANGE
 from rawmsa_plugin.msa.tokens import LETTERS
+from rawmsa_plugin.restraints.coarsening import contradicted
 
 PAIR_NEEDS = ("contacts", "restraints")
 INTERFACE_NEEDS = (*PAIR_NEEDS, "complex")
@@ -87,14 +88,19 @@ def between_chains(request: ExportRequest) -> list[DistanceRestraint]:
 def surest(request: ExportRequest) -> Sequence[DistanceRestraint]:
     """For tools that trust every restraint: the user's own selection, or else up to 20 near-certain ones.
 
-    They are those of the interface in a complex, and long-range ones in a single chain.
+    They are those of the interface in a complex, and long-range ones in a single chain. None is contradicted.
     """
     distances = between_chains(request) if is_complex(request) else request.require_restraints().distances
     if request.selection.is_limited:
         return distances
     least, lengths = _SURE_BETWEEN_CHAINS if is_complex(request) else _NEAR_CERTAIN, request.prediction.chain_lengths
     distant = (each for each in distances if separation(lengths, each.first.residue, each.second.residue) >= LONG_RANGE)
-    return [each for each in distant if each.weight >= least][:_MOST_TRUSTED]
+    doubted = {_residues(each) for each in contradicted(request.prediction)}
+    return [each for each in distant if each.weight >= least and _residues(each) not in doubted][:_MOST_TRUSTED]
+
+
+def _residues(restraint: DistanceRestraint) -> tuple[int, int]:
+    return restraint.first.residue, restraint.second.residue
 
 
 def about_interface(request: ExportRequest) -> str | None:

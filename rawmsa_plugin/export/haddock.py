@@ -3,6 +3,7 @@
 from functools import partial
 
 from rawmsa_hooks import ExportFormat, ExportRequest, InputError
+from rawmsa_hooks.scales import CONTACT_DISTANCE
 from rawmsa_plugin.export.cns import assignments
 from rawmsa_plugin.export.common import INTERFACE_NEEDS, between_chains, residue_label, segment_label, text
 
@@ -60,5 +61,6 @@ FORMATS = (
         suffix=".ambig.tbl",
         description="HADDOCK's ambiguous interaction restraints",
         render=_ambiguous,
+        reach=CONTACT_DISTANCE,
     ),
 )

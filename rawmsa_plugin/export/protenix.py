@@ -51,6 +51,7 @@ FORMATS = (
         description="Protenix input with contacts between chains",
         needs=INTERFACE_NEEDS,
         render=_input,
+        reach=30.0,
         extra_files=_alignments,
         caution=lambda request: about_interface(request) or "Protenix uses contacts only with its constraint model",
         complexes=True,

@@ -63,7 +63,7 @@ def _spline(request: ExportRequest) -> str:
 def _dihedral(request: ExportRequest) -> str:
     return text(
         f"Dihedral {_atoms(request, *each.atoms)} CIRCULARHARMONIC "
-        f"{math.radians(each.angle):.4f} {math.radians(each.tolerance):.4f}"
+        f"{math.radians(each.angle):.4f} {math.radians(max(each.tolerance, 1)):.4f}"
         for each in request.require_restraints().torsions
     )
 

@@ -23,6 +23,7 @@ from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.export.common import is_complex
 from rawmsa_plugin.measurements.gathering import Given, with_known
 from rawmsa_plugin.msa.reading.query import first_difference
+from rawmsa_plugin.restraints.coarsening import on_atoms
 from rawmsa_plugin.restraints.placing import restrict
 
 logger = logging.getLogger(__name__)
@@ -143,6 +144,8 @@ def render(
                 companions[companion.name] = Path(f"{stem}{companion.suffix}")
                 contents[companions[companion.name]] = companion.render(request)
         own = replace(request, path=path, stem=stem, companions=companions)
+        if own.restraints and each.reach:
+            own = replace(own, restraints=_between_residues(own.restraints, each.reach, each.name, cautions))
         if own.restraints and "restraints" in each.needs and not each.ambiguous:
             own = replace(own, restraints=_unambiguous(own.restraints, each.name, cautions))
         contents[path] = each.render(own)
@@ -173,3 +176,12 @@ def _unambiguous(restraints: Restraints, format: str, cautions: list[str | None]
     if lost:
         cautions.append(f"{lost} ambiguous restraints are left out, because format {format!r} cannot hold them")
     return replace(restraints, distances=plain)
+
+
+def _between_residues(restraints: Restraints, reach: float, format: str, cautions: list[str | None]) -> Restraints:
+    coarse = on_atoms(restraints, frozenset({"CA", "CB"})).distances
+    kept = tuple(each for each in coarse if each.upper <= reach and each.first.residue != each.second.residue)
+    lost = len(restraints.distances) - len(kept)
+    if lost:
+        cautions.append(f"{lost} restraints are left out: format {format!r} holds two residues within {reach:g} A")
+    return replace(restraints, distances=kept)

@@ -18,8 +18,9 @@ from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin.folding.confidence import interface_confidence, residue_confidence
 from rawmsa_plugin.folding.frames import ATOMS
 from rawmsa_plugin.folding.minimising import fold_restraints
-from rawmsa_plugin.folding.trust import on_backbone, trusted
+from rawmsa_plugin.folding.trust import trusted
 from rawmsa_plugin.measurements.gathering import Given, gather_known
+from rawmsa_plugin.restraints.coarsening import on_atoms
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.sites import NAME_OF
 
@@ -65,7 +66,8 @@ def fold(
     sequence = prediction.sequence
     later = gather_known(restraints, None, sequence, prediction.chain_lengths)
     weighed = replace(prediction, known=trusted(prediction, later))
-    used = on_backbone((host or default_host()).restraints(weighed, selection or Selection(min_separation=1), provider))
+    wished = (host or default_host()).restraints(weighed, selection or Selection(min_separation=1), provider)
+    used = on_atoms(wished, frozenset(ATOMS))
     coordinates = fold_restraints(used, device)
     places = [
         (i, name)

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rawmsa_hooks import DistanceRestraint, Prediction, Restraints
-from rawmsa_plugin.folding.frames import ATOMS
-from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, coarsened, is_from_a_structure, predicted_chance
+from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, is_from_a_structure, predicted_chance
 
 _BY_ACCIDENT = (6.0, 8.0, 12.0, 20.0), (0.015, 0.03, 0.12, 0.45)  # bounds in A, and the chance that any pair meets them
 _LEAST_WEIGHT = 0.02
@@ -34,12 +33,3 @@ def _chance_true(restraint: DistanceRestraint, prediction: Prediction, has_steer
         return prior * chance
     by_accident = float(np.interp(restraint.upper, *_BY_ACCIDENT))
     return prior * chance / (prior * chance + (1 - prior) * by_accident)
-
-
-def on_backbone(restraints: Restraints) -> Restraints:
-    """Restate restraints on the atoms that the folder has. Torsions of side chains are left out."""
-    sequence, with_cb = restraints.sequence, frozenset(ATOMS)
-    names = [with_cb - {"CB"} if letter in "GX" else with_cb for letter in sequence]
-    distances = filter(None, (coarsened(each, sequence, names.__getitem__) for each in restraints.distances))
-    torsions = (each for each in restraints.torsions if all(atom.name in with_cb for atom in each.atoms))
-    return replace(restraints, distances=tuple(distances), torsions=tuple(torsions))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rawmsa_hooks import Atom, Contacts, DistanceRestraint, Prediction
+from rawmsa_hooks import Atom, Contacts, DistanceRestraint, Prediction, Restraints
 from rawmsa_hooks.scales import CONTACT_DISTANCE, DISTANCE_EDGES
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.residues import nearest_among
@@ -42,6 +42,15 @@ def coarsened(
     return replace(
         restraint.with_pairs(pairs), lower=max(restraint.lower - widening, 0), upper=restraint.upper + widening
     )
+
+
+def on_atoms(restraints: Restraints, names: frozenset[str]) -> Restraints:
+    """Restate the distances on atoms of these names. Torsions on other atoms are left out."""
+    sequence = restraints.sequence
+    available = [names - {"CB"} if contact_atom(sequence, i).name == "CA" else names for i in range(len(sequence))]
+    distances = filter(None, (coarsened(each, sequence, available.__getitem__) for each in restraints.distances))
+    torsions = (each for each in restraints.torsions if all(atom.name in names for atom in each.atoms))
+    return replace(restraints, distances=tuple(distances), torsions=tuple(torsions))
 
 
 def cb_bounds(restraint: DistanceRestraint, sequence: str) -> dict[tuple[int, int], tuple[float, float]]:

@@ -7,8 +7,8 @@ import gemmi
 import numpy as np
 import pytest
 
-from rawmsa_hooks import Contacts, Host, InputError, hookimpl
-from rawmsa_plugin import check, fold, load_prediction, predict, write
+from rawmsa_hooks import Atom, Contacts, DistanceRestraint, Host, InputError, Restraints, hookimpl
+from rawmsa_plugin import check, fold, load_prediction, pair, predict, write
 from rawmsa_plugin.structures.geometry import true_distances
 
 SMALLEST_ESM = "facebook/esm2_t6_8M_UR50D"
@@ -131,3 +131,40 @@ def test_another_programs_file_stands_in_for_a_feature(rawmsa, alone, stored, ex
     assert "other.ss2" in (tmp_path / "x.html").read_text()
     with pytest.raises(InputError, match=r"other\.ss2"):
         predict("MKVLHEWRKD", only="ss", model={"ss": ss2})
+
+
+def test_tools_get_no_link_that_they_would_misread_or_wrongly_trust(prediction, table, tmp_path, caplog):
+    (long := tmp_path / "long.csv").write_text("residue1,residue2,upper\n20,140,25\n")
+    write(prediction, links := tmp_path / "x.csv", "alphalink", restraints=long)
+    assert "20 140" not in links.read_text()
+    assert "within 10 A" in caplog.text
+    (false := tmp_path / "false.csv").write_text("\n".join(table.read_text().splitlines()[::33]))
+    write(prediction, tmp_path / "plain.yaml", "boltz")
+    write(prediction, tmp_path / "given.yaml", "boltz", restraints=false)
+    assert (tmp_path / "given.yaml").read_text() == (tmp_path / "plain.yaml").read_text()
+
+
+def test_links_between_chains_steer_an_interface(distances, alignment):
+    first, second = slice(16, 74), slice(76, 144)
+    target = pair([alignment.sequence[first], alignment.sequence[second]])
+    touching = distances[first, second] < 8
+    links = tuple(
+        DistanceRestraint(first=Atom(i, "CA"), second=Atom(58 + j, "CA"), lower=0, upper=9, weight=1)
+        for i, j in np.argwhere(touching)[::4].tolist()
+    )
+    steered = predict(target, only="contacts", restraints=Restraints(sequence=target.sequence, distances=links))
+    others = touching & steered.contacts.not_given()[:58, 58:]
+    before, after = (each.contacts.contact[:58, 58:][others].mean() for each in (predict(target), steered))
+    assert after > 5 * before
+
+
+def test_a_resumed_batch_follows_a_changed_file_of_restraints(rawmsa, short_file, tmp_path):
+    links = tmp_path / "links.csv"
+    (other := tmp_path / "y.a3m").write_text(short_file.read_text())
+    for upper in (12, 20):
+        links.write_text(f"residue1,residue2,upper\n2,30,{upper}\n")
+        assert (
+            rawmsa("predict", short_file, other, "--restraints", links, "-o", tmp_path / "out", "--threads", 1).status
+            == 0
+        )
+        assert load_prediction(tmp_path / "out" / "y.npz").known.distances[0].upper == upper
