@@ -14,7 +14,7 @@ from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.hosts import default_host
 from rawmsa_plugin._util.streams import naming
 from rawmsa_plugin.measurements.gathering import Given, with_known
-from rawmsa_plugin.restraints.coarsening import contradicted
+from rawmsa_plugin.restraints.belief import contradicted
 from rawmsa_plugin.restraints.placing import distances_in, fitted_distances
 from rawmsa_plugin.structures.measuring import has_side_chains, measure
 from rawmsa_plugin.structures.reading import Structure, numbered_sequences, read_structures

@@ -7,7 +7,7 @@ from rawmsa_hooks import Atom, DistanceRestraint, ExportRequest, InputError, Sit
 from rawmsa_hooks.chains import separation
 from rawmsa_hooks.scales import LONG_RANGE
 from rawmsa_plugin.msa.tokens import LETTERS
-from rawmsa_plugin.restraints.coarsening import contradicted
+from rawmsa_plugin.restraints.belief import contradicted
 
 PAIR_NEEDS = ("contacts", "restraints")
 INTERFACE_NEEDS = (*PAIR_NEEDS, "complex")

@@ -23,9 +23,17 @@ def interface_pass(network: JointNetwork, target: Target, max_rows: int, guidanc
     found = joint_pass(network, tokens, pairs=True, chain_lengths=target.chain_lengths, guidance=guidance)
     heads = {name: found.heads[name] for name in PAIR_BINS}
     first, second = chain_spans(target.chain_lengths)
-    _calibrate(heads["dist"][first, second], network.config.calibration.interface / math.sqrt(found.depth))
+    doubt = network.config.calibration.interface / math.sqrt(found.depth)
+    links = _known_links(guidance, first.stop)  # most of that doubt is whether the chains bind at all
+    _calibrate(heads["dist"][first, second], doubt / (1 + links) ** 2)
     heads["dist"][second, first] = heads["dist"][first, second].transpose(0, 1)
     return found._replace(heads=heads)
+
+
+def _known_links(guidance: Guidance, junction: int) -> float:
+    """The summed confidence of the measured pairs that join the two chains."""
+    _, i, j = guidance.measured.places.T
+    return guidance.measured.confidence[(i < junction) != (j < junction)].sum().item()
 
 
 def _calibrate(dist: Tensor, penalty: float) -> None:

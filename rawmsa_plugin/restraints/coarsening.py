@@ -1,23 +1,17 @@
-"""Restate a restraint on atoms that a model has, and say how far a prediction believes it."""
+"""Restate a restraint on the atoms that a model or a network has."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
-from rawmsa_hooks import Atom, Contacts, DistanceRestraint, Prediction, Restraints
-from rawmsa_hooks.scales import CONTACT_DISTANCE, DISTANCE_EDGES
+from rawmsa_hooks import Atom, DistanceRestraint, Restraints
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.residues import nearest_among
 
 _CA_TO_CB = 1.53  # A
 _TYPICAL_SHARE = 0.6  # of an atom's longest reach from CB, how much a real distance seldom exceeds
-_SLACK = 0.5  # A
 _NARROW = 3.5  # A
 MOST_SURE_BOUND = 0.9
 """No measured bound is trusted further, so that one which fits nothing else can be overruled."""
-CONTRADICTED = 0.1
-"""A prediction contradicts a restraint to which it gives less than this chance."""
 
 
 def coarsened(
@@ -78,30 +72,3 @@ def is_from_a_structure(restraint: DistanceRestraint) -> bool:
     """Whether it gives a whole distance between CBs, as a template does, and not just a bound."""
     on_cbs = all(atom.name in ("CA", "CB") for pair in restraint.pairs for atom in pair)
     return on_cbs and restraint.lower > 0 and restraint.upper - restraint.lower <= _NARROW
-
-
-def predicted_chance(restraint: DistanceRestraint, sequence: str, contacts: Contacts) -> float | None:
-    """The chance that the prediction gives to the restraint's upper bound, or None if it cannot tell.
-
-    Distributions end at 20 A, so they cannot speak against a longer bound.
-    """
-    chances = []
-    for (i, j), (_, upper) in cb_bounds(restraint, sequence).items():
-        if i == j or upper >= DISTANCE_EDGES[-1] or (contacts.dist is None and upper > CONTACT_DISTANCE):
-            return None
-        if contacts.dist is None:
-            chances.append(float(contacts.contact[i, j]))
-        else:
-            below = np.append(0, contacts.dist[i, j, 1:].cumsum())
-            chances.append(float(np.interp(upper + _SLACK, DISTANCE_EDGES, below)))
-    return min(max(chances), 1)
-
-
-def contradicted(prediction: Prediction) -> set[DistanceRestraint]:
-    """The known distances that the prediction finds unlikely."""
-    if not (prediction.known and prediction.contacts):
-        return set()
-    chances = {
-        each: predicted_chance(each, prediction.sequence, prediction.contacts) for each in prediction.known.distances
-    }
-    return {each for each, chance in chances.items() if chance is not None and chance < CONTRADICTED}

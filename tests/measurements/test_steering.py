@@ -155,7 +155,10 @@ def test_links_between_chains_steer_an_interface(distances, alignment):
     steered = predict(target, only="contacts", restraints=Restraints(sequence=target.sequence, distances=links))
     others = touching & steered.contacts.not_given()[:58, 58:]
     before, after = (each.contacts.contact[:58, 58:][others].mean() for each in (predict(target), steered))
-    assert after > 5 * before
+    assert after > 0.15 > before
+    model = fold(steered)
+    points = model.coord[model.atom_name == "CA"]
+    assert np.median([np.linalg.norm(points[each.first.residue] - points[each.second.residue]) for each in links]) < 10
 
 
 def test_a_resumed_batch_follows_a_changed_file_of_restraints(rawmsa, short_file, tmp_path):
