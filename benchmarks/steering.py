@@ -121,7 +121,7 @@ def measure_nmr(arguments: argparse.Namespace) -> None:
 
 def measure_language(arguments: argparse.Namespace) -> None:
     columns, pairs = defaultdict(list), []
-    for path in sorted(arguments.path.glob("*.a3m.gz"))[: arguments.count]:
+    for path in sorted(arguments.path.glob("*.a3m.gz"))[arguments.half :: 1 if arguments.half is None else 2]:
         name, alignment = path.name.partition(".")[0], read_alignment(path)
         if alignment.length > arguments.longest:
             continue
@@ -129,12 +129,13 @@ def measure_language(arguments: argparse.Namespace) -> None:
         source = alignment if arguments.deep else alignment.sequence
         plain = predict(source, only="contacts", model=arguments.model)
         helped = predict(source, only="contacts", model=arguments.model, language_model=arguments.other)
-        pairs.append([each[: chain.observed.sum()] for each in long_range(helped, chain)])
+        probability, is_contact = long_range(helped, chain)
+        pairs.append([probability[probability >= 0.1], is_contact[probability >= 0.1]])
         show(name, {"top-L": top_l(plain, chain), "with the language model": top_l(helped, chain)}, columns)
     probability, is_contact = np.concatenate(pairs, 1)
     gaps = np.bincount((10 * probability).astype(int).clip(0, 9), probability - is_contact)
     means = {key: np.mean(values) for key, values in columns.items()}
-    show(f"mean of {len(pairs)}", means | {"calibration error of the top L": np.abs(gaps).sum() / len(probability)})
+    show(f"mean of {len(pairs)}", means | {"calibration error": np.abs(gaps).sum() / len(probability)})
 
 
 def main() -> None:
@@ -145,6 +146,7 @@ def main() -> None:
     parser.add_argument("--deep", action="store_true", help="use the whole alignment, and not the query alone")
     parser.add_argument("--longest", type=int, default=10_000)
     parser.add_argument("--count", type=int, help="the most chains")
+    parser.add_argument("--half", type=int, choices=(0, 1), help="every second protein of the folder, from this one")
     parser.add_argument("--no-folding", action="store_true")
     parser.add_argument("--model")
     parser.add_argument("--threads", type=int)

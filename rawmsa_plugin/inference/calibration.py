@@ -18,7 +18,7 @@ def probabilities(logits: Mapping[str, Tensor], temperatures: Mapping[str, float
 
 
 def pair_probabilities(
-    bands: Bands, logits: Mapping[str, Tensor], calibration: Calibration, depth: float
+    bands: Bands, logits: Mapping[str, Tensor], calibration: Calibration, depth: float, overconfidence: float = 0
 ) -> dict[str, Tensor]:
     """The pair heads' L x L x classes probabilities, which take the place of their logits in memory."""
     heads = {name: logits[name][0] for name in PAIR_BINS}
@@ -31,7 +31,7 @@ def pair_probabilities(
     bands.over_rows(soften)
     for values in heads.values():  # no loss reaches the diagonal, so it is set to bin 0
         values.diagonal().zero_()[0] = 1
-    _shrink_long_range(heads, calibration.doubt / depth**2)
+    _shrink_long_range(heads, max(calibration.doubt / depth**2, overconfidence))
     return heads
 
 

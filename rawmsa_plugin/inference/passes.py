@@ -66,9 +66,11 @@ def joint_pass(
             probabilities(logits, {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}), len(tokens), depth
         )
     known = guidance and guidance.at_depth(depth)
-    with Bands(network.device, tokens.shape[1], has_fast_bfloat16(network.device)) as bands:
+    length = tokens.shape[1]
+    overconfidence = guidance.overconfidence(depth, length) if guidance else 0
+    with Bands(network.device, length, has_fast_bfloat16(network.device)) as bands:
         logits = network.trunk(rows, BandedKernels(bands, chain_lengths), chain_lengths, known)
-        pair_heads = pair_probabilities(bands, logits, calibration, depth + _depth_worth(known, tokens.shape[1]))
+        pair_heads = pair_probabilities(bands, logits, calibration, depth + _depth_worth(known, length), overconfidence)
     residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
     residue_heads = probabilities(residue_logits, {"ss8": calibration.ss8, "rsa": calibration.rsa})
     return Pass(residue_heads | pair_heads, len(tokens), depth)

@@ -12,6 +12,7 @@ from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, cb_bounds, is_f
 
 _LEAST_SEPARATION, _LEAST_HINT_SEPARATION, _LEAST_HINT = 2, 6, 0.1
 _HINTS_HALVED_AT = 30  # the effective depth at which hints count half
+_OVERCONFIDENCE, _MANY_HINTS = 0.18, 0.2  # reached where the hints' probabilities add up to this share of the length
 _TIES_DOWN, _TIED_RESIDUES = 15.0, 4  # a bound up to so many A orders this many residues on each side of its ends
 Rows = dict[tuple[int, int], tuple[float, float, float]]
 
@@ -35,8 +36,13 @@ class Guidance(NamedTuple):
 
     def at_depth(self, depth: float) -> Known:
         """All pairs, for an alignment of this effective depth."""
-        faded = self.hinted._replace(confidence=self.hinted.confidence / (1 + (depth - 1) / _HINTS_HALVED_AT))
+        faded = self.hinted._replace(confidence=self.hinted.confidence * _strength_of_hints(depth))
         return Known(*(torch.cat(parts) for parts in zip(self.measured, faded, strict=True)))
+
+    def overconfidence(self, depth: float, length: int) -> float:
+        """The share by which hints inflate long-range probabilities. Their errors agree, and so look like evidence."""
+        amount = min(self.hinted.confidence.sum().item() / (_MANY_HINTS * length), 1)
+        return _OVERCONFIDENCE * amount * _strength_of_hints(depth) ** 2
 
     def without_tied_residues(self, unstructured: Floats) -> Floats:
         """A residue with a short measured distance has a place, whatever its sequence suggests."""
@@ -45,6 +51,10 @@ class Guidance(NamedTuple):
         for residue in tied:
             unstructured[max(residue - _TIED_RESIDUES, 0) : residue + _TIED_RESIDUES + 1] = 0
         return unstructured
+
+
+def _strength_of_hints(depth: float) -> float:
+    return 1 / (1 + (depth - 1) / _HINTS_HALVED_AT)
 
 
 def _measured(known: Restraints) -> Rows:
