@@ -43,7 +43,9 @@ def plain_pass(network: Network, tokens: Tokens) -> Pass:
 def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
     """Predict disorder and topology."""
     calibration, heads = network.config.calibration, {}
-    for name, logits in network(as_batch(tokens, network)).items():
+    with _fast_products(network):
+        found = network(as_batch(tokens, network))
+    for name, logits in _in_float32(found).items():
         offsets = logits.new_tensor(getattr(calibration, f"{name}_offsets"))
         heads[name] = (logits[0] / getattr(calibration, name) + offsets).softmax(-1)
     return Pass(heads, len(tokens), effective_depth(tokens))
@@ -61,7 +63,9 @@ def joint_pass(
     rows = network.rows(as_batch(tokens, network))
     depth = rows.weight.sum().item()
     if not pairs:
-        logits = _with_scout(network.trunk(rows, None), network.scout_logits(rows.single), calibration.quick_scout)
+        with _fast_products(network):
+            quick, scout = network.trunk(rows, None), network.scout_logits(rows.single)
+        logits = _with_scout(_in_float32(quick), _in_float32(scout), calibration.quick_scout)
         return Pass(
             probabilities(logits, {"ss8": calibration.quick_ss8, "rsa": calibration.quick_rsa}), len(tokens), depth
         )
@@ -74,6 +78,15 @@ def joint_pass(
     residue_logits = {name: logits[name] for name in JOINT_RESIDUE_HEADS}
     residue_heads = probabilities(residue_logits, {"ss8": calibration.ss8, "rsa": calibration.rsa})
     return Pass(residue_heads | pair_heads, len(tokens), depth)
+
+
+def _fast_products(network: Network) -> torch.autocast:
+    """Multiply in bfloat16 where that is fast. The residue blocks still add up in float32."""
+    return torch.autocast(network.device.type, torch.bfloat16, enabled=has_fast_bfloat16(network.device))
+
+
+def _in_float32(logits: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: each.float() for name, each in logits.items()}
 
 
 def _depth_worth(known: Known | None, length: int) -> float:

@@ -31,6 +31,7 @@ class ResidueBlock(nn.Module):
         """`single` is B x L x width and `mask` B x L x 1."""
         y = self.norm(single) * mask
         whole = self.spread(self.context(y.sum(1, keepdim=True) / mask.sum(1, keepdim=True)))
+        y = y.to(whole.dtype)  # under autocast, narrow it before it is copied for every tap
         reach = _TAPS // 2 * self.dilation
         padded = F.pad(y, (0, 0, reach, reach))
         taps = padded.unfold(1, 2 * reach + 1, 1)[..., :: self.dilation]  # B L width taps
