@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from rawmsa_hooks.scales import CONTACT_DISTANCE
 from rawmsa_plugin._util.devices import has_fast_bfloat16
 from rawmsa_plugin.inference.banded import BandedKernels
 from rawmsa_plugin.inference.bands import Bands
@@ -90,8 +91,11 @@ def _in_float32(logits: dict[str, Tensor]) -> dict[str, Tensor]:
 
 
 def _depth_worth(known: Known | None, length: int) -> float:
-    """Known pairs make up for missing rows, so long-range pairs are shrunk less."""
-    return 0 if known is None else _ROWS_A_KNOWN_PAIR_A_RESIDUE * known.confidence.sum().item() / length
+    """Known pairs make up for missing rows, so long-range pairs are shrunk less. A loose bound counts for little."""
+    if known is None:
+        return 0
+    tightness = (CONTACT_DISTANCE / known.bounds[:, 1]).clamp(max=1) ** 3
+    return _ROWS_A_KNOWN_PAIR_A_RESIDUE * (known.confidence * tightness).sum().item() / length
 
 
 def _with_scout(quick: dict[str, Tensor], scout: dict[str, Tensor], share: float) -> dict[str, Tensor]:
