@@ -18,6 +18,7 @@ _FLOAT = 4
 # Bytes for each cell of the alignment, or each pair of rows or residues, as measured.
 _POOLING_A_CELL, _EXPANDING_A_CELL, _PRODUCTS_A_CELL, _WHITENING_A_CELL, _PAPER_A_CELL = 12, 100, 200, 300, 400
 _OVERLAP_A_ROW_PAIR, _SCALARS_A_PAIR, _RESIDUE_STACK_A_CHANNEL = 24, 100, 50
+_STORING_A_PAIR = 1100  # the results, and their copies while they are stitched and written
 _MOST_EXPANDED, _WINOGRAD_KERNELS = 200 << 20, 100 << 20
 
 
@@ -64,4 +65,4 @@ def _pair_stage_bytes(network: JointNetwork, cells: int, length: int) -> int:
     gates = network.readout.gates.out_features
     results = (size * width + _FLOAT * (gates + sum(PAIR_BINS.values()))) * length**2
     bands_under_way = Bands(network.device, length, half).working_bytes(winograd.TILE)
-    return max(whitening, products, blocks, results) + bands_under_way + _WINOGRAD_KERNELS
+    return max(whitening, products, blocks, results, _STORING_A_PAIR * length**2) + bands_under_way + _WINOGRAD_KERNELS

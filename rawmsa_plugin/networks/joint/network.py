@@ -104,7 +104,7 @@ class JointNetwork(Network):
         return _prefixed(QUICK, quick_logits) | final_logits | pair_logits
 
     def _steering(self, known: Known | None) -> Callable[[Tensor, int], Tensor]:
-        if known is None or not (len(known.places) or self.training):  # a batch without pairs still needs a gradient
+        if known is None or not (len(known.places) or torch.is_grad_enabled()):  # training needs a gradient even then
             return lambda pair, place: pair
         steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
         return lambda pair, place: steering(pair, known, place)
