@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rawmsa_hooks import DistanceRestraint, Prediction, Restraints
-from rawmsa_plugin.restraints.belief import predicted_chances
+from rawmsa_plugin.restraints.belief import RELIABLE, predicted_chances
 from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, is_from_a_structure
 
 _BY_ACCIDENT = (6.0, 8.0, 12.0, 20.0), (0.015, 0.03, 0.12, 0.45)  # bounds in A, and the chance that any pair meets them
@@ -20,19 +20,21 @@ def trusted(prediction: Prediction, later: Restraints | None) -> Restraints | No
         return None
     has_steered = set(steered.distances) if steered else set()
     chances = predicted_chances(prediction, (each for each in known.distances if not is_from_a_structure(each)))
+    say = min(prediction.require_contacts().reliability / RELIABLE, 1)  # an unsure prediction overrules little
     weighed = (
-        replace(each, weight=_chance_true(each, chances.get(each), each in has_steered)) for each in known.distances
+        replace(each, weight=_chance_true(each, chances.get(each), each in has_steered, say))
+        for each in known.distances
     )
     return replace(known, distances=tuple(each for each in weighed if each.weight >= _LEAST_WEIGHT))
 
 
-def _chance_true(restraint: DistanceRestraint, chance: float | None, has_steered: bool) -> float:
+def _chance_true(restraint: DistanceRestraint, chance: float | None, has_steered: bool, say: float) -> float:
     if is_from_a_structure(restraint):
         return restraint.weight
     prior = min(restraint.weight, MOST_SURE_BOUND)
     if chance is None:
         return prior
     if has_steered:  # the network has weighed the measurement against all else
-        return prior * chance
+        return prior * max(chance, 1 - say)
     by_accident = float(np.interp(restraint.upper, *_BY_ACCIDENT))
     return prior * chance / (prior * chance + (1 - prior) * by_accident)

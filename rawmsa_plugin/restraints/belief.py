@@ -10,7 +10,9 @@ from rawmsa_hooks.scales import CONTACT_DISTANCE, DISTANCE_EDGES
 from rawmsa_plugin.restraints.coarsening import cb_bounds
 
 _SLACK = 0.5  # A
-_UNLIKELY, _RELIABLE = 0.1, 0.3
+_UNLIKELY = 0.1
+RELIABLE = 0.3
+"""Under this reliability of its contacts, a prediction is too unsure to speak against a measurement."""
 
 
 def predicted_chances(
@@ -40,7 +42,7 @@ def _chance_within(contacts: Contacts, i: int, j: int, upper: float) -> float:
 
 def contradicted(prediction: Prediction) -> set[DistanceRestraint]:
     """The known distances that the prediction finds unlikely. One that is unsure of the whole fold contradicts none."""
-    if not (prediction.known and prediction.contacts) or prediction.contacts.reliability < _RELIABLE:
+    if not (prediction.known and prediction.contacts) or prediction.contacts.reliability < RELIABLE:
         return set()
     chances = predicted_chances(prediction, prediction.known.distances)
     return {each for each, chance in chances.items() if chance < _UNLIKELY}
