@@ -170,7 +170,7 @@ class Host:
         for name in wanted:
             result = self._call(HOOK_OF[name], provider, arguments, ready.get(name))
             feature = _checked(result, FEATURES[name].type, alignment.length, provider, name)
-            features[name] = replace(feature, provenance=feature.provenance or (_credit(provider, alignment),))
+            features[name] = replace(feature, provenance=feature.provenance or (plain_provenance(provider, alignment),))
         return features
 
     def _implementations(self, hook: str) -> dict[str, pluggy.HookImpl]:
@@ -216,8 +216,8 @@ def _checked(result: object, expected: type[_Checked], target: Any, provider: st
     return result
 
 
-def _credit(provider: str, alignment: Alignment) -> Provenance:
-    """The provenance of a result that came without any."""
+def plain_provenance(provider: str, alignment: Alignment) -> Provenance:
+    """What the alignment alone tells of a run. A result that came without provenance gets this."""
     return Provenance(
         model=provider,
         query_name=alignment.name,

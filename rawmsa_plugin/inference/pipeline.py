@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 
 from rawmsa_hooks import Alignment, Contacts, Disorder, Provenance, ProviderError, Settings, Target, Topology
 from rawmsa_hooks.arrays import Feature
+from rawmsa_hooks.host import plain_provenance
 from rawmsa_hooks.scales import Floats
 from rawmsa_plugin._util.devices import isolated
 from rawmsa_plugin.inference.cautions import about_depth, about_missing_hits, about_pairing, about_unstructured
@@ -114,11 +116,8 @@ def _as_arrays(name: str, found: Pass) -> dict[str, Floats]:
 
 
 def _provenance(name: str, alignment: Alignment, found: Pass, cautions: list[str], domains: list[slice]) -> Provenance:
-    return Provenance(
-        model=name,
-        query_name=alignment.name,
-        query_row=alignment.query_row,
-        rows_read=alignment.depth + alignment.rows_dropped,
+    return replace(
+        plain_provenance(name, alignment),
         rows_kept=found.rows,
         effective_depth=round(found.depth, 2),
         cautions=(*alignment.cautions, *cautions),
