@@ -20,10 +20,9 @@ from scipy.stats import mannwhitneyu
 
 from rawmsa_hooks import Prediction, Target
 from rawmsa_hooks.interfaces import CONFIDENT
-from rawmsa_plugin import fold, load_prediction, predict, read_target, save_prediction
+from rawmsa_plugin import fold_ensemble, load_prediction, predict, read_target, save_prediction
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.cli.main import main as rawmsa
-from rawmsa_plugin.folding.model import contact_points, interfaces_of
 
 SCREEN_DEPTHS = (32, 128)
 WRONG_PAIRS = 12
@@ -69,9 +68,11 @@ def measure_folds(targets: dict[Path, Target], keep: Path | None) -> None:
     shares = []
     for target, true, prediction, _ in predictions(targets, keep):
         began = time.perf_counter()
-        model = fold(prediction)
-        shares.append((between(contact_points(model), target)[true < 8] < 10).mean())
-        shown = f"within 10 A {shares[-1]:.2f}\tconfidence {interfaces_of(model, prediction)['A-B']:.0f}"
+        (model,) = fold_ensemble(prediction, 1)
+        points = model.positions_of("CA")
+        points[model.residues[model.names == "CB"]] = model.positions_of("CB")
+        shares.append((between(points, target)[true < 8] < 10).mean())
+        shown = f"within 10 A {shares[-1]:.2f}\tconfidence {model.interfaces['A-B']:.0f}"
         print(f"{target.name}\t{shown}\t{time.perf_counter() - began:.0f} s", flush=True)
     print(f"{np.sum(np.array(shares) >= 0.5)} of {len(shares)} have half of their true interface pairs within 10 A")
 

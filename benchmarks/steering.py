@@ -22,13 +22,12 @@ from tmtools import tm_align
 
 from rawmsa_hooks import DistanceRestraint, Prediction, Restraints
 from rawmsa_hooks.scales import CONTACT_DISTANCE, LONG_RANGE
-from rawmsa_plugin import check, fold, predict, read_alignment, read_restraints
+from rawmsa_plugin import check, fold, fold_ensemble, predict, read_alignment, read_restraints, write_models
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin.checking.agreement import bare_target
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.datasets.labelling import label_chain
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.folding.model import write_model
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.geometry import true_distances
 
@@ -112,9 +111,10 @@ def measure_nmr(arguments: argparse.Namespace) -> None:
         torsions=tuple(each for each in whole.torsions if rng.random() < 0.1),
     )
     for name, known in {"none": None, "a tenth": tenth, "all": whole}.items():
-        model = fold(predict(sequence, restraints=known, model=arguments.model))
+        models = fold_ensemble(predict(sequence, restraints=known, model=arguments.model), 1)
+        model = models[0].atom_array()
         with tempfile.TemporaryDirectory() as folder:
-            write_model(model, path := Path(folder) / "model.pdb")
+            write_models(models, path := Path(folder) / "model.pdb")
             met = check(None, path, restraints=whole)[0].known_score
         show(name, {"TM": tm_score(model, chain), "share of all met": met})
 

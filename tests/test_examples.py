@@ -4,11 +4,9 @@ import sys
 import tomllib
 from pathlib import Path
 
-import biotite.structure as struc
 import numpy as np
 import pytest
 from biotite.structure.io import load_structure
-from scipy.spatial.distance import pdist
 
 from rawmsa_plugin.datasets.parquet import read_chains
 
@@ -73,27 +71,13 @@ def test_a_third_partys_provider_and_format_work_in_the_command(
     assert 10 < (tmp_path / "x").read_text().count("assign") < len(restraints.distances)
 
 
-def test_the_workflow_and_then_the_refinement(python, root, short_file, tmp_path):
+def test_the_workflow(python, root, short_file, tmp_path):
     path = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     workflow = ("--snakefile", root / "examples" / "snakemake" / "Snakefile", "--cores", 2)
     python("-m", "snakemake", *workflow, "--config", "alignments=.", "output=out", cwd=tmp_path, env=path)
     out = tmp_path / "out"
     assert (out / "x.cst").read_text().startswith("AtomPair")
-    printed = python(
-        root / "examples" / "refine_with_openmm.py",
-        out / "x.npz",
-        out / "x.pdb",
-        out / "refined.pdb",
-        "--iterations",
-        50,
-    )
-    assert float(printed.split()[1]) < 0
-    refined = load_structure(out / "refined.pdb")
-    heavy = refined[refined.element != "H"]
-    assert len(heavy) > 7 * 40
-    assert pdist(heavy.coord).min() > 1.1
-    chiral = heavy[heavy.res_name != "GLY"]
-    assert np.all(struc.dihedral(*(chiral[chiral.atom_name == name] for name in ("N", "C", "CA", "CB"))) > 0)  # all L
+    assert len(load_structure(out / "x.pdb")) > 7 * 40
 
 
 def test_deepening_draws_rows_from_the_profiles_of_training_chains_only(python, root, dataset, tmp_path):

@@ -25,6 +25,7 @@ from rawmsa_plugin.measurements.gathering import Given, with_known
 from rawmsa_plugin.msa.reading.query import first_difference
 from rawmsa_plugin.restraints.coarsening import on_atoms
 from rawmsa_plugin.restraints.placing import restrict
+from rawmsa_plugin.restraints.selection import contact_atom
 
 logger = logging.getLogger(__name__)
 
@@ -179,7 +180,8 @@ def _unambiguous(restraints: Restraints, format: str, cautions: list[str | None]
 
 
 def _between_residues(restraints: Restraints, reach: float, format: str, cautions: list[str | None]) -> Restraints:
-    coarse = on_atoms(restraints, frozenset({"CA", "CB"})).distances
+    available = [frozenset({"CA", contact_atom(restraints.sequence, i).name}) for i in range(len(restraints.sequence))]
+    coarse = on_atoms(restraints, available).distances
     kept = tuple(each for each in coarse if each.upper <= reach and each.first.residue != each.second.residue)
     lost = len(restraints.distances) - len(kept)
     if lost:

@@ -1,1 +1,1 @@
-"""Fold restraints into a backbone model."""
+"""Fold restraints into an all-atom model."""

@@ -1,50 +1,44 @@
-"""How far to trust a model: the predicted chance that its distances are right within 2 A."""
+"""How far to trust the placing of a model's domains and chains."""
 
 from itertools import combinations
 
-import numpy as np
-from scipy.spatial.distance import cdist
+import torch
 
-from rawmsa_hooks import Prediction, Restraints
-from rawmsa_hooks.chains import chain_spans
+from rawmsa_hooks import Prediction
+from rawmsa_hooks.chains import chain_letter, chain_spans
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin.restraints.potentials import DISTANCE_CENTRES
+from rawmsa_plugin.folding.evidence import chances_right, contact_distances, resistances
+from rawmsa_plugin.folding.frames import CA
+from rawmsa_plugin.folding.refining import Refinement
 
-_NEAR, _INTERFACE, _TOLERANCE = 15.0, 10.0, 2.0  # A
-_SEPARATION, _LEAST_NEIGHBOURS, _LEAST_INTERFACE_PAIRS = 6, 4, 20
-_SMOOTHED_OVER, _SLACK = 5, 1.0  # residues; A
+_INTERFACE, _LEAST_INTERFACE_PAIRS = 10.0, 20  # A
 
 
-def residue_confidence(prediction: Prediction, restraints: Restraints, points: Floats) -> Floats:
-    """From 0 to 1 for each residue, over the residues around it. `points` are the CBs, with CA for glycine.
+def aligned_error(atoms: Floats, prediction: Prediction, refinement: Refinement) -> Floats:
+    """L x L expected errors in A, for L x slots x 3 atoms."""
+    chances = chances_right(prediction.require_contacts(), contact_distances(atoms, prediction.sequence))
+    arrays = refinement.lddt, atoms[:, CA], resistances(chances, prediction.chain_lengths)
+    lddt, trace, resistance = (torch.from_numpy(each).to(refinement.network.device) for each in arrays)
+    with torch.no_grad():
+        return (
+            refinement.network.aligned_error(lddt, torch.cdist(trace, trace), resistance)
+            .fill_diagonal_(0)
+            .cpu()
+            .numpy()
+        )
 
-    Without distributions, it is the weight of the restraints that it and its neighbours meet.
+
+def interface_confidence(atoms: Floats, prediction: Prediction) -> dict[str, float]:
+    """From 0 to 100 for each two chains: the predicted chance that their distances within 10 A are right within 2 A.
+
+    Chains that do not touch get 0.
     """
-    contacts, distances, length = prediction.require_contacts(), cdist(points, points), len(points)
-    if contacts.dist is None:
-        met = np.zeros(length)
-        for each in restraints.distances:
-            pair = [each.first.residue, each.second.residue]
-            met[pair] = np.maximum(met[pair], each.weight * (distances[*pair] <= each.upper + _SLACK))
-        return np.convolve(np.pad(met, _SMOOTHED_OVER // 2, "edge"), np.ones(_SMOOTHED_OVER) / _SMOOTHED_OVER, "valid")
-    i, j, _ = contacts.pairs_where(distances < _NEAR, _SEPARATION)
-    chance, both = np.tile(_chance_right(contacts.dist[i, j], distances[i, j]), 2), np.r_[i, j]
-    return np.bincount(both, chance, length) / np.maximum(np.bincount(both, minlength=length), _LEAST_NEIGHBOURS)
-
-
-def interface_confidence(prediction: Prediction, points: Floats) -> dict[tuple[int, int], float]:
-    """From 0 to 1 for each two chains, over their pairs within 10 A. Chains that do not touch get 0."""
-    contacts, spans, confidence = prediction.require_contacts(), chain_spans(prediction.chain_lengths), {}
+    spans, confidence = chain_spans(prediction.chain_lengths), {}
+    if len(spans) > 1:
+        distances = contact_distances(atoms, prediction.sequence)
+        chances = chances_right(prediction.require_contacts(), distances)
     for a, b in combinations(range(len(spans)), 2):
-        distances = cdist(points[spans[a]], points[spans[b]])
-        close = distances < _INTERFACE
-        if contacts.dist is None:
-            chance = contacts.contact[spans[a], spans[b]][close]
-        else:
-            chance = _chance_right(contacts.dist[spans[a], spans[b]][close], distances[close])
-        confidence[a, b] = float(chance.sum() / max(len(chance), _LEAST_INTERFACE_PAIRS))
+        close = chances[spans[a], spans[b]][distances[spans[a], spans[b]] < _INTERFACE]
+        name = f"{chain_letter(a)}-{chain_letter(b)}"
+        confidence[name] = float(100 * close.sum() / max(len(close), _LEAST_INTERFACE_PAIRS))
     return confidence
-
-
-def _chance_right(distributions: Floats, distances: Floats) -> Floats:
-    return (distributions[:, 1:] * (np.abs(DISTANCE_CENTRES - distances[:, None]) <= _TOLERANCE)).sum(1)

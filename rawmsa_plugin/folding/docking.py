@@ -10,9 +10,8 @@ from torch import Tensor
 
 from rawmsa_hooks import Restraints
 from rawmsa_hooks.chains import chain_of, chain_spans
-from rawmsa_plugin.folding.frames import axes_of
 from rawmsa_plugin.folding.start import expected_distances
-from rawmsa_plugin.structures.geometry import ideal_cb
+from rawmsa_plugin.structures.geometry import axes_of, ideal_cb
 
 _STARTS, _STEPS, _MOST_LINKS = 48, 120, 600
 _RATES = (2.0, 0.1)  # A a step, at first and at last
@@ -22,7 +21,7 @@ _CLASH_COST, _CONTACT_WEIGHT = 1.0, 5.0
 _APART = 20.0  # A between chains that nothing joins
 
 
-def dock(backbones: Sequence[Tensor], restraints: Restraints) -> Tensor:
+def dock(backbones: Sequence[Tensor], restraints: Restraints, seed: int) -> Tensor:
     """Return the joined backbone. Each next chain is the one most firmly linked to those that are placed."""
     spans, whole = chain_spans(restraints.chain_lengths), torch.cat(list(backbones))
     pairs, distances, weights = _links(restraints)
@@ -37,7 +36,7 @@ def dock(backbones: Sequence[Tensor], restraints: Restraints) -> Tensor:
         if len(links):
             ends = points[pairs[links, 0]], points[pairs[links, 1]]
             wished = torch.from_numpy(distances[links]).float(), torch.from_numpy(weights[links]).float()
-            rotation, shift = _best_pose(*ends, *wished, obstacles, points[span])
+            rotation, shift = _best_pose(*ends, *wished, obstacles, points[span], seed)
             whole[span] = whole[span] @ rotation + shift
         else:
             whole[span, :, 0] += obstacles[:, 0].max() - points[span, 0].min() + _APART
@@ -63,12 +62,12 @@ def _links(restraints: Restraints) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _best_pose(
-    fixed: Tensor, moving: Tensor, distances: Tensor, weights: Tensor, obstacles: Tensor, body: Tensor
+    fixed: Tensor, moving: Tensor, distances: Tensor, weights: Tensor, obstacles: Tensor, body: Tensor, seed: int
 ) -> tuple[Tensor, Tensor]:
     """The rotation and the shift that best fit the links without clashing, from many orientations at once."""
     anchor, pivot = weights @ fixed / weights.sum(), weights @ moving / weights.sum()
     outward = torch.nn.functional.normalize(anchor - obstacles.mean(0), dim=0)
-    orientations = torch.from_numpy(Rotation.random(_STARTS, np.random.default_rng(0)).as_matrix()).float()
+    orientations = torch.from_numpy(Rotation.random(_STARTS, np.random.default_rng(seed)).as_matrix()).float()
     origins = (anchor + _START_GAP * outward).expand(_STARTS, 1, 3)
     poses = torch.cat([origins, _LEVER * orientations[:, :2]], 1).requires_grad_()  # an origin and two axes each
 

@@ -1,67 +1,109 @@
-"""The energy that folding lowers: the restraints, the peptide bonds, and repulsion between atoms."""
+"""The energy that folding lowers, and the descent that lowers it."""
 
-import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from scipy.spatial import KDTree
 from torch import Tensor
 
-from rawmsa_hooks import Atom, Restraints
-from rawmsa_hooks.chains import separation
-from rawmsa_plugin.folding.frames import ANGLE_AT_C, ANGLE_AT_N, ATOMS, CA_C, N_CA, PEPTIDE_BOND
-from rawmsa_plugin.folding.measures import measure, places_of
-from rawmsa_plugin.folding.terms import restraint_terms
+from rawmsa_plugin.folding.frames import straightened
+from rawmsa_plugin.folding.measures import measure
+from rawmsa_plugin.folding.molecule import Molecule
+from rawmsa_plugin.folding.repulsion import Repulsion
+from rawmsa_plugin.folding.terms import Table, Term
 
-_RADII = (1.5, 2.0, 1.7, 1.9, 1.3)  # of `ATOMS`; N and O are small enough to form a hydrogen bond
-_NEIGHBOURHOOD = 6.0
-_PLANARITY = 0.3  # the weight of a peptide's twist, beside that of its lengths
-
-
-def _third_side(a: float, b: float, angle: float) -> float:
-    return math.sqrt(a * a + b * b - 2 * a * b * math.cos(angle))
+_STEPS_A_NEIGHBOUR_LIST = 12
+_RADIANS_AN_ANGSTROM = 0.5  # how far a step turns a chi angle, beside how far it shifts a residue
 
 
-# Three distances from one residue to the next fix the peptide bond's length and its two angles.
-_LINKS = {
-    ("C", "N"): PEPTIDE_BOND,
-    ("CA", "N"): _third_side(CA_C, PEPTIDE_BOND, ANGLE_AT_C),
-    ("C", "CA"): _third_side(N_CA, PEPTIDE_BOND, ANGLE_AT_N),
-}
+class Stage(NamedTuple):
+    """Adam steps, over which the rate and the two weights each move geometrically from one value to another.
+
+    Each step sees one of `parts` samples of the pair potentials, which is cheaper and shakes the chain a little.
+    """
+
+    steps: int
+    rate: tuple[float, float]
+    bonding: tuple[float, float]
+    repulsion: tuple[float, float]
+    parts: int = 1
 
 
+class Pose(NamedTuple):
+    """Each residue's frame; and its four chi angles, if the molecule has side chains."""
+
+    frames: Tensor
+    chi: Tensor | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Energy:
-    """Scores L x 5 x 3 atoms."""
+    """Terms on a molecule's atoms. The `bonds` and the `repulsion` start weak, so that the chain can untangle."""
 
-    def __init__(self, restraints: Restraints, device: torch.device) -> None:
-        self.device, self.chain_lengths = device, restraints.chain_lengths
-        self.terms = restraint_terms(restraints, device)
-        radii = np.tile(_RADII, (len(restraints.sequence), 1))
-        radii[[letter == "G" for letter in restraints.sequence], ATOMS.index("CB")] = -np.inf
-        self.radii = radii.ravel()
-        residues = np.arange(len(restraints.sequence) - 1)
-        bonded = residues[separation(self.chain_lengths, residues, residues + 1) == 1].tolist()  # each to the next
-        links = [(Atom(i, first), Atom(i + 1, second)) for first, second in _LINKS for i in bonded]
-        self.links = places_of(links, 2, device)
-        self.link_lengths = torch.tensor([*_LINKS.values()], dtype=torch.float32, device=device).repeat_interleave(
-            len(bonded)
-        )
-        planes = [(Atom(i, "CA"), Atom(i, "C"), Atom(i + 1, "N"), Atom(i + 1, "CA")) for i in bonded]
-        self.planes = places_of(planes, 4, device)
+    molecule: Molecule
+    pair_tables: Sequence[Table]
+    others: Sequence[Term]
+    bonds: Sequence[Term]
+    repulsion: Repulsion
 
-    def find_neighbours(self, atoms: Tensor) -> None:
-        """List the atoms that are near enough to collide in the next few steps."""
-        pairs = KDTree(atoms.detach().flatten(0, 1).cpu().numpy()).query_pairs(_NEIGHBOURHOOD, output_type="ndarray")
-        closest = self.radii[pairs].sum(1)
-        kept = (separation(self.chain_lengths, *(pairs // len(ATOMS)).T) >= 2) & (closest > 0)
-        self.neighbours = torch.from_numpy(pairs[kept].T.copy()).to(self.device)
-        self.closest = torch.from_numpy(closest[kept]).float().to(self.device)
+    def descend(self, pose: Pose, stage: Stage) -> Pose:
+        """Adam, but with one scale for all three coordinates, so that no direction is special."""
+        frames, chi = pose
+        frame_steps, chi_steps = _Adam(), _Adam()
+        samples = [[table.sample(part, stage.parts) for table in self.pair_tables] for part in range(stage.parts)]
+        first, last = np.transpose([stage.rate, stage.bonding, stage.repulsion])
+        for step, (rate, bonding, repulsion) in enumerate(np.geomspace(first, last, stage.steps).tolist()):
+            free = [each.requires_grad_() for each in (frames, chi) if each is not None]
+            atoms = self.molecule.atoms(frames, chi)
+            if step % _STEPS_A_NEIGHBOUR_LIST == 0:
+                collisions = self.repulsion.near(atoms)
+            total = self._total(atoms, samples[step % stage.parts], collisions, bonding, repulsion)
+            gradients = torch.autograd.grad(total, free)
+            frames = frames.detach() - rate * frame_steps(gradients[0])
+            if chi is not None:
+                chi = chi.detach() - rate * _RADIANS_AN_ANGSTROM * chi_steps(gradients[1][..., None])[..., 0]
+            if step % _STEPS_A_NEIGHBOUR_LIST == 0:  # the axes drift in length
+                frames = straightened(frames)
+        return Pose(frames, chi)
 
-    def __call__(self, atoms: Tensor, bonding: float, repulsion: float) -> Tensor:
-        """`bonding` and `repulsion` weigh the chain's own terms, which start weak so that it can untangle."""
-        atoms = atoms.flatten(0, 1)
-        stretch = (measure(atoms, self.links) - self.link_lengths).square().sum()
-        twist = (1 + measure(atoms, self.planes).cos()).sum()
-        overlap = F.relu(self.closest - measure(atoms, self.neighbours)).square().sum()
-        return bonding * (stretch + _PLANARITY * twist) + sum(term(atoms) for term in self.terms) + repulsion * overlap
+    def value(self, pose: Pose, stage: Stage) -> float:
+        """The whole energy, with the weights at which the stage ends."""
+        with torch.no_grad():
+            atoms = self.molecule.atoms(*pose)
+            collisions = self.repulsion.near(atoms)
+            return self._total(atoms, self.pair_tables, collisions, stage.bonding[1], stage.repulsion[1]).item()
+
+    def _total(
+        self, atoms: Tensor, tables: Sequence[Term], collisions: Term, bonding: float, repulsion: float
+    ) -> Tensor:
+        """All distances are measured in one call, and so are all angles and all dihedrals."""
+        terms = [*tables, *self.others, *self.bonds, collisions]
+        coordinates = atoms.flatten(0, 1).T.contiguous()
+        energies: dict[int, Tensor] = {}
+        for size in (2, 3, 4):
+            alike = [place for place, term in enumerate(terms) if len(term.places) == size]
+            if alike:
+                places = [terms[place].places for place in alike]
+                values = measure(coordinates, torch.cat(places, 1)).split([each.shape[1] for each in places])
+                energies |= {place: terms[place](own) for place, own in zip(alike, values, strict=True)}
+        stacked = torch.stack([energies[place] for place in range(len(terms))])
+        restraining, bonded, overlap = stacked.split([len(tables) + len(self.others), len(self.bonds), 1])
+        return restraining.sum() + bonding * bonded.sum() + repulsion * overlap.sum()
+
+
+class _Adam:
+    """Turns each gradient into a step of about unit length along its last axis."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, gradient: Tensor) -> Tensor:
+        gradient = gradient.nan_to_num(0, 0, 0)
+        if self.count == 0:
+            self.momentum, self.variance = torch.zeros_like(gradient), torch.zeros_like(gradient[..., :1])
+        self.count += 1
+        self.momentum.lerp_(gradient, 0.1)
+        self.variance.lerp_(gradient.square().mean(-1, keepdim=True), max(0.05, 1 / self.count))
+        return self.momentum / (self.variance.sqrt() + 1e-6)

@@ -1,78 +1,52 @@
-"""Lower the energy of each chain from both its starting models, dock the chains of a complex, and refine the whole."""
+"""Fold the backbone: settle each chain from both mirror images, dock the chains of a complex, and refine the whole."""
 
-from typing import NamedTuple
-
-import numpy as np
 import torch
 from torch import Tensor
 
-from rawmsa_hooks import InputError, Restraints
+from rawmsa_hooks import Restraints
 from rawmsa_hooks.chains import chain_spans
-from rawmsa_hooks.scales import Floats
-from rawmsa_plugin._util.devices import choose_device, isolated
+from rawmsa_hooks.scales import PAIR_BINS
+from rawmsa_plugin.folding.bonding import loose_peptides
 from rawmsa_plugin.folding.docking import dock
-from rawmsa_plugin.folding.energy import Energy
-from rawmsa_plugin.folding.frames import atoms_of, frames_of
+from rawmsa_plugin.folding.energy import Energy, Pose, Stage
+from rawmsa_plugin.folding.frames import frames_of
+from rawmsa_plugin.folding.molecule import Molecule
+from rawmsa_plugin.folding.repulsion import Repulsion
+from rawmsa_plugin.folding.restraining import bounded_terms, table_terms
 from rawmsa_plugin.folding.start import starting_backbones
+from rawmsa_plugin.restraints.torsions import TORSION_ATOMS
 
-MAX_LENGTH = 3000
-_STEPS_A_NEIGHBOUR_LIST = 10
-
-
-class Stage(NamedTuple):
-    """Adam steps, over which the rate and the two weights each move geometrically from one value to another."""
-
-    steps: int
-    rate: tuple[float, float]
-    bonding: tuple[float, float]
-    repulsion: tuple[float, float]
+SETTLE = Stage(40, rate=(0.8, 0.3), bonding=(0.5, 3), repulsion=(0.05, 0.5), parts=5)
+REFINE = Stage(130, rate=(1.0, 0.05), bonding=(1, 100), repulsion=(0.1, 10), parts=5)
 
 
-SETTLE = Stage(100, rate=(0.6, 0.2), bonding=(0.5, 3), repulsion=(0.05, 0.5))
-REFINE = Stage(250, rate=(1.0, 0.05), bonding=(1, 100), repulsion=(0.1, 10))
-TIGHTEN = Stage(100, rate=(0.04, 0.003), bonding=(100, 2000), repulsion=(10, 40))
+class BackboneFolder:
+    """Folds one set of restraints, as often as it is asked."""
 
+    def __init__(self, restraints: Restraints, device: torch.device) -> None:
+        self.restraints, self.device = restraints, device
+        self.molecule = molecule = Molecule(restraints.sequence, restraints.chain_lengths, device, side_chains=False)
+        self.energy = Energy(
+            molecule=molecule,
+            pair_tables=table_terms(restraints, molecule, list(PAIR_BINS)),
+            others=[*table_terms(restraints, molecule, list(TORSION_ATOMS)), *bounded_terms(restraints, molecule)],
+            bonds=loose_peptides(molecule),
+            repulsion=Repulsion(molecule),
+        )
+        spans = chain_spans(restraints.chain_lengths) if len(restraints.chain_lengths) > 1 else []
+        self.chains = [BackboneFolder(restraints.within(span), device) for span in spans]
 
-def fold_restraints(restraints: Restraints, device: str | None = None) -> Floats:
-    """Return L x 5 x 3 coordinates in A, in the order `frames.ATOMS`. Glycine's CB is virtual."""
-    if not 2 <= len(restraints.sequence) <= MAX_LENGTH:
-        raise InputError(f"folding takes 2 to {MAX_LENGTH:,} residues, not {len(restraints.sequence):,}")
-    chosen = choose_device(device)
-    with isolated(chosen, gradients=True):
-        energy = Energy(restraints, chosen)
-        if len(restraints.chain_lengths) > 1:
-            chains = [restraints.within(span) for span in chain_spans(restraints.chain_lengths)]
-            backbones = [atoms_of(_settle(each, Energy(each, chosen)))[:, :3].cpu() for each in chains]
-            frames = frames_of(dock(backbones, restraints)).to(chosen)
+    def fold(self, start: int) -> Tensor:
+        """Return L x 5 x 3 atoms. Each number `start` begins from another first model."""
+        if self.chains:
+            backbones = [chain.molecule.atoms(chain.settle(start).frames)[:, :3].cpu() for chain in self.chains]
+            pose = Pose(frames_of(dock(backbones, self.restraints, start)).to(self.device))
         else:
-            frames = _settle(restraints, energy)
-        for stage in (REFINE, TIGHTEN):
-            frames, _ = _descend(energy, frames, stage)
-        atoms = atoms_of(frames)
-        return (atoms - atoms.mean((0, 1))).cpu().numpy()
+            pose = self.settle(start)
+        return self.molecule.atoms(*self.energy.descend(pose, REFINE))
 
-
-def _settle(restraints: Restraints, energy: Energy) -> Tensor:
-    """The frames of one chain, from the mirror image that settles lower."""
-    starts = (frames_of(backbone).to(energy.device) for backbone in starting_backbones(restraints))
-    frames, _ = min((_descend(energy, start, SETTLE) for start in starts), key=lambda found: found[1])
-    return frames
-
-
-def _descend(energy: Energy, frames: Tensor, stage: Stage) -> tuple[Tensor, float]:
-    """Adam, but with one scale for all three coordinates, so that no direction is special."""
-    momentum, variance = torch.zeros_like(frames), torch.zeros_like(frames[..., :1])
-    first, last = np.transpose([stage.rate, stage.bonding, stage.repulsion])
-    schedule = np.geomspace(first, last, stage.steps).tolist()
-    for step, (rate, bonding, repulsion) in enumerate(schedule):
-        atoms = atoms_of(frames.requires_grad_())
-        if step % _STEPS_A_NEIGHBOUR_LIST == 0:
-            energy.find_neighbours(atoms)
-        total = energy(atoms, bonding, repulsion)
-        gradient = torch.autograd.grad(total, frames)[0].nan_to_num(0, 0, 0)
-        momentum.lerp_(gradient, 0.1)
-        variance.lerp_(gradient.square().mean(-1, keepdim=True), max(0.05, 1 / (step + 1)))
-        frames = frames.detach() - rate * momentum / (variance.sqrt() + 1e-6)
-        if step % _STEPS_A_NEIGHBOUR_LIST == 0:
-            frames = frames_of(atoms_of(frames)[:, :3])  # the axes drift in length
-    return frames, total.item()
+    def settle(self, start: int) -> Pose:
+        """One chain, from the mirror image that settles lower."""
+        starts = (Pose(frames_of(each).to(self.device)) for each in starting_backbones(self.restraints, start))
+        settled = [self.energy.descend(each, SETTLE) for each in starts]
+        return min(settled, key=lambda pose: self.energy.value(pose, SETTLE))

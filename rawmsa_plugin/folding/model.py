@@ -1,47 +1,53 @@
-"""Fold a prediction, say how sure each residue is, and write the model."""
+"""Fold a prediction into ranked, finished models."""
 
-import io
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-import biotite.structure as struc
 import numpy as np
-from biotite.structure.io import pdb, pdbx
 
 from rawmsa_hooks import Host, InputError, Prediction, Selection
-from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin._util.files import write_whole
-from rawmsa_plugin._util.guard import PathLike
+from rawmsa_plugin._util.devices import choose_device, isolated
 from rawmsa_plugin._util.hosts import default_host
-from rawmsa_plugin.folding.confidence import interface_confidence, residue_confidence
-from rawmsa_plugin.folding.frames import ATOMS
-from rawmsa_plugin.folding.minimising import fold_restraints
+from rawmsa_plugin.folding.confidence import aligned_error, interface_confidence
+from rawmsa_plugin.folding.finishing import finish
+from rawmsa_plugin.folding.frames import CA, CB, C, N, O
+from rawmsa_plugin.folding.minimising import BackboneFolder
+from rawmsa_plugin.folding.models import FoldedModel
+from rawmsa_plugin.folding.molecule import Molecule
+from rawmsa_plugin.folding.options import MAX_LENGTH, FoldOptions
+from rawmsa_plugin.folding.refining import Refinement
+from rawmsa_plugin.folding.relaxing import relaxed
 from rawmsa_plugin.folding.trust import trusted
 from rawmsa_plugin.measurements.gathering import Given, gather_known
-from rawmsa_plugin.restraints.coarsening import on_atoms
-from rawmsa_plugin.restraints.selection import contact_atom
-from rawmsa_plugin.structures.sites import NAME_OF
 
-_WRITTEN = ("N", "CA", "C", "O", "CB")
+if TYPE_CHECKING:
+    import biotite.structure
+
+_C_OXT = 1.25  # A
 
 
 def fold(
     prediction: Prediction,
     *,
+    backbone: bool = False,
+    relax: bool = False,
     restraints: Given = None,
     selection: Selection | None = None,
     device: str | None = None,
     provider: str = "restraints",
     host: Host | None = None,
-) -> struc.AtomArray:
-    """Fold a prediction into a backbone model with CB. The chains of a complex are A, B and so on, one copy of each.
+) -> "biotite.structure.AtomArray":
+    """Fold a prediction into a model of all heavy atoms. The chains of a complex are A, B and so on, one copy of each.
 
     Parameters
     ----------
     prediction
         It needs contacts, and folds best with their distributions and with torsions.
+    backbone
+        Give only N, CA, C, O and CB.
+    relax
+        Lower the model's energy in the AMBER force field. This needs the extra ``openmm``.
     restraints
         Files of known distances, or `Restraints`, beside those that steered the prediction. They do far more there.
     selection
@@ -54,76 +60,101 @@ def fold(
     Returns
     -------
     biotite.structure.AtomArray
-        With confidence from 0 to 100 in ``b_factor``.
+        With the predicted lDDT, from 0 to 100, in ``b_factor``.
 
     Examples
     --------
     >>> model = fold(predict("TAYIAKQRQISFVKSHFSRQ"))
-    >>> model.atom_name[:5].tolist()
-    ['N', 'CA', 'C', 'O', 'CB']
+    >>> model.atom_name[:7].tolist()
+    ['N', 'CA', 'C', 'O', 'CB', 'OG1', 'CG2']
     """
+    options = FoldOptions(backbone=backbone, relax=relax, selection=selection, provider=provider)
+    return fold_with(options, prediction, restraints, device, host)[0].atom_array()
+
+
+def fold_ensemble(
+    prediction: Prediction,
+    models: int,
+    *,
+    backbone: bool = False,
+    relax: bool = False,
+    restraints: Given = None,
+    selection: Selection | None = None,
+    device: str | None = None,
+    provider: str = "restraints",
+    host: Host | None = None,
+) -> list[FoldedModel]:
+    """Fold a prediction from several starts, and return the models superimposed, the most confident first.
+
+    Parameters
+    ----------
+    prediction, backbone, relax, restraints, selection, device, provider, host
+        As for `fold`.
+    models
+        How many models to return.
+
+    Returns
+    -------
+    list of FoldedModel
+        `write_models` writes them to a file.
+
+    Examples
+    --------
+    >>> first, second = fold_ensemble(predict("TAYIAKQRQISFVKSHFSRQ"), 2)
+    >>> bool(first.confidence.mean() >= second.confidence.mean())
+    True
+    """
+    options = FoldOptions(models=models, backbone=backbone, relax=relax, selection=selection, provider=provider)
+    return fold_with(options, prediction, restraints, device, host)
+
+
+def fold_with(
+    options: FoldOptions, prediction: Prediction, known: Given, device: str | None, host: Host | None = None
+) -> list[FoldedModel]:
+    """Fold each start's backbone, rank them by their predicted lDDT, and finish each."""
     prediction.require_contacts()
-    sequence = prediction.sequence
-    later = gather_known(restraints, None, sequence, prediction.chain_lengths)
-    weighed = replace(prediction, known=trusted(prediction, later))
-    wished = (host or default_host()).restraints(weighed, selection or Selection(min_separation=1), provider)
-    used = on_atoms(wished, frozenset(ATOMS))
-    coordinates = fold_restraints(used, device)
-    places = [
-        (i, name)
-        for i, letter in enumerate(sequence)
-        for name in _WRITTEN
-        if name != "CB" or contact_atom(sequence, i).name == "CB"
-    ]
-    residues, names = map(np.array, zip(*places, strict=True))
-    model = struc.AtomArray(len(places))
-    model.coord = coordinates[residues, [ATOMS.index(name) for name in names]]
-    numbering = prediction.numbering()
-    model.chain_id[:], model.res_id[:], model.atom_name[:] = (
-        numbering["chain"][residues],
-        numbering["position"][residues],
-        names,
+    if not 2 <= len(prediction.sequence) <= MAX_LENGTH:
+        raise InputError(f"folding takes 2 to {MAX_LENGTH:,} residues, not {len(prediction.sequence):,}")
+    later = gather_known(known, None, prediction.sequence, prediction.chain_lengths)
+    weighed, selection = (
+        replace(prediction, known=trusted(prediction, later)),
+        options.selection or Selection(min_separation=1),
     )
-    model.res_name[:] = [NAME_OF.get(sequence[residue], "UNK") for residue in residues]
-    model.element[:] = [name[0] for name in names]
-    confidence = 100 * residue_confidence(prediction, used, contact_points(model))
-    model.set_annotation("b_factor", confidence[residues].round(1))
-    model.set_annotation("occupancy", np.ones(len(places)))
-    return model
+    restraints = (host or default_host()).restraints(weighed, selection, options.provider)
+    chosen = choose_device(device)
+    models: list[FoldedModel] = []
+    with isolated(chosen, gradients=True):
+        folder = BackboneFolder(restraints, chosen)
+        folded = [folder.fold(start) for start in range(options.models)]
+        judged = sorted(((each, Refinement.of(each, prediction)) for each in folded), key=lambda x: -x[1].lddt.mean())
+        for start, refinement in judged:
+            molecule, atoms = finish(start, refinement, prediction, restraints, side_chains=not options.backbone)
+            centred = (atoms - atoms[:, CA].mean(0)).cpu().numpy()
+            errors = None if models else aligned_error(centred, prediction, refinement)
+            model = _model_of(molecule, centred, prediction, refinement, errors)
+            models.append(relaxed(model, chosen) if options.relax else model)
+    return [models[0], *(each.laid_onto(models[0]) for each in models[1:])]
 
 
-def contact_points(model: struc.AtomArray) -> Floats:
-    """Each residue's CB, or its CA if it has none."""
-    points, is_cb = model.coord[model.atom_name == "CA"], model.atom_name == "CB"
-    points[struc.get_residue_positions(model, np.flatnonzero(is_cb))] = model.coord[is_cb]
-    return points
+def _model_of(
+    molecule: Molecule, atoms: Floats, prediction: Prediction, refinement: Refinement, errors: Floats | None
+) -> FoldedModel:
+    """Put the atoms in the PDB's order. With side chains, each chain ends in a carboxyl group."""
+    order = [N, CA, C, O, CB, *range(O + 1, molecule.slots)]
+    outward = np.add(*(_unit(atoms[:, C] - atoms[:, slot]) for slot in (CA, O)))
+    terminal = np.where(np.isin(np.arange(len(molecule)), molecule.bonded) | (not molecule.has_side_chains), "", "OXT")
+    names = np.column_stack([molecule.names[:, order], terminal])
+    coordinates = np.concatenate([atoms[:, order], (atoms[:, C] + _C_OXT * _unit(outward))[:, None]], 1)
+    return FoldedModel(
+        target=Prediction(name=prediction.name, sequence=prediction.sequence, chain_lengths=prediction.chain_lengths),
+        residues=np.nonzero(names != "")[0],
+        names=names[names != ""],
+        coordinates=coordinates[names != ""],
+        confidence=100 * refinement.lddt,
+        aligned_error=errors,
+        interfaces=interface_confidence(atoms, prediction),
+    )
 
 
-def interfaces_of(model: struc.AtomArray, prediction: Prediction) -> dict[str, float]:
-    """The confidence, from 0 to 100, of each interface of a model that `fold` made, under a name such as ``A-B``."""
-    confidence = interface_confidence(prediction, contact_points(model))
-    return {"-".join(map(chain_letter, chains)): 100 * value for chains, value in confidence.items()}
-
-
-def check_model_path(path: PathLike) -> None:
-    """Refuse a name that does not say which format to write."""
-    if Path(path).suffix.lower() not in (".pdb", ".cif", ".mmcif"):
-        raise InputError(f"{path}: a model's name must end in .pdb or .cif")
-
-
-def write_model(model: struc.AtomArray, path: PathLike, remarks: Sequence[str] = ()) -> None:
-    """Write PDB or mmCIF, as the suffix says, after lines of remarks."""
-    check_model_path(path)
-    module, file = (pdb, pdb.PDBFile()) if Path(path).suffix.lower() == ".pdb" else (pdbx, pdbx.CIFFile())
-    module.set_structure(file, model)
-    text = io.StringIO()
-    file.write(text)
-    lines = text.getvalue().splitlines()
-    if module is pdb:
-        first_atom = len(lines) - len(model)
-        for start in reversed(struc.get_chain_starts(model)[1:].tolist()):  # so that no program bonds two chains
-            lines.insert(first_atom + start, "TER")
-        lines = [*(f"REMARK 999 {remark}" for remark in remarks), *lines, "END"]
-    else:
-        lines = [*(f"# {remark}" for remark in remarks), *lines]
-    write_whole(path, "".join(f"{line}\n" for line in lines))
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.csgraph import shortest_path
 from torch import Tensor
 
@@ -12,19 +13,27 @@ from rawmsa_plugin.structures.geometry import ideal_cb
 
 _FRAGMENT_REACH = 3
 _LIKELY = 0.5
+_LANDMARKS = 128
+_BEND, _BEND_LENGTH = 6.0, 6  # A; residues
 _WITHIN_BOUNDS = 0.7  # where between its bounds a restrained distance starts
 
 
-def starting_backbones(restraints: Restraints) -> list[Tensor]:
-    """Return two L x 3 x 3 backbones that follow mirror images of one trace, which distances cannot tell apart."""
+def starting_backbones(restraints: Restraints, start: int) -> list[Tensor]:
+    """Return two L x 3 x 3 backbones that follow mirror images of one trace, which distances cannot tell apart.
+
+    For every `start` but 0, the trace is bent at random.
+    """
     chain = build_chain(*_likeliest_torsions(restraints))
     if len(chain) <= 2 * _FRAGMENT_REACH:
         return [chain]
     points = _embed(_known_distances(restraints, ideal_cb(chain)))
+    if start:
+        noise = gaussian_filter1d(np.random.default_rng(start).normal(size=points.shape), _BEND_LENGTH, axis=0)
+        points += torch.from_numpy(_BEND * noise / noise.std()).float()
     return [_lay_fragments(chain, points * torch.tensor([hand, 1, 1])) for hand in (1, -1)]
 
 
-def _likeliest_torsions(restraints: Restraints) -> Tensor:
+def _likeliest_torsions(restraints: Restraints) -> np.ndarray:
     angles = np.tile([[-80.0], [140.0]], len(restraints.sequence))
     for row, name in zip(angles, ("backbone_phi", "backbone_psi"), strict=True):
         table = restraints.potentials.get(name)
@@ -33,7 +42,7 @@ def _likeliest_torsions(restraints: Restraints) -> Tensor:
     for each in restraints.torsions:
         if {atom.name for atom in each.atoms} == {"N", "CA", "C"} and each.atoms[0].name != "CA":
             angles[int(each.atoms[0].name == "N"), each.atoms[1].residue] = each.angle
-    return torch.from_numpy(np.radians(angles))
+    return np.radians(angles)
 
 
 def expected_distances(table: Potentials) -> np.ndarray:
@@ -58,13 +67,14 @@ def _known_distances(restraints: Restraints, local: Tensor) -> np.ndarray:
 
 
 def _embed(known: np.ndarray) -> Tensor:
-    squared = torch.from_numpy(
-        np.where((known + known.T) > 0, known + known.T, shortest_path(known, directed=False)) ** 2
-    )
-    values, vectors = torch.linalg.eigh(
-        (squared.mean(0) + squared.mean(1, keepdim=True) - squared.mean() - squared) / 2
-    )
-    return (vectors[:, -3:] * values[-3:].clamp(min=1).sqrt()).float()
+    """Classical scaling of some landmarks, among which the other residues are placed (de Silva and Tenenbaum, 2004)."""
+    landmarks = np.linspace(0, len(known) - 1, min(len(known), _LANDMARKS)).round().astype(int)
+    direct = known[landmarks] + known.T[landmarks]
+    squared = np.where(direct > 0, direct, shortest_path(known, "D", directed=False, indices=landmarks)) ** 2
+    centred = squared - squared[:, landmarks].mean(1, keepdims=True)
+    products = (centred.mean(0) - centred) / 2  # landmarks x L
+    values, vectors = np.linalg.eigh(products[:, landmarks])
+    return torch.from_numpy(products.T @ vectors[:, -3:] / np.sqrt(values[-3:].clip(min=1))).float()
 
 
 def _lay_fragments(chain: Tensor, points: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ class Network(nn.Module):
     """Alignment tokens in; logits out, by the names in `rawmsa_plugin.networks.heads`.
 
     Tokens are B x N x L uint8, with the query in row 0 and PAD after the real rows and columns. Residue logits are
-    B x L x classes and pair logits B x L x L x classes.
+    B x L x classes and pair logits B x L x L x classes. Those of `graphs` read backbones, and have no heads.
     """
 
     config: Any

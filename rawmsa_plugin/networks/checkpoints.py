@@ -15,6 +15,9 @@ from rawmsa_plugin._util.configs import from_table
 from rawmsa_plugin._util.files import replacing, write_whole
 from rawmsa_plugin._util.guard import PathLike, refuse_overwriting
 from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.networks.graphs.layers import GraphConfig
+from rawmsa_plugin.networks.graphs.refiner import RefinerConfig, RefinerNetwork
+from rawmsa_plugin.networks.graphs.rotamers import RotamerNetwork
 from rawmsa_plugin.networks.joint.config import JointConfig
 from rawmsa_plugin.networks.joint.network import JointNetwork
 from rawmsa_plugin.networks.paper.cmap import CmapConfig, CmapNetwork
@@ -27,6 +30,8 @@ ARCHITECTURES: dict[str, tuple[Any, Any]] = {
     "regions": (RegionsNetwork, RegionsConfig),
     "ss-rsa": (SsRsaNetwork, SsRsaConfig),
     "cmap": (CmapNetwork, CmapConfig),
+    "refiner": (RefinerNetwork, RefinerConfig),
+    "rotamers": (RotamerNetwork, GraphConfig),
 }
 
 

@@ -1,6 +1,6 @@
 """Restate a restraint on the atoms that a model or a network has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rawmsa_hooks import Atom, DistanceRestraint, Restraints
@@ -38,12 +38,11 @@ def coarsened(
     )
 
 
-def on_atoms(restraints: Restraints, names: frozenset[str]) -> Restraints:
-    """Restate the distances on atoms of these names. Torsions on other atoms are left out."""
+def on_atoms(restraints: Restraints, available: Sequence[frozenset[str]]) -> Restraints:
+    """Restate the distances on the atoms that each residue has. Torsions on other atoms are left out."""
     sequence = restraints.sequence
-    available = [names - {"CB"} if contact_atom(sequence, i).name == "CA" else names for i in range(len(sequence))]
     distances = filter(None, (coarsened(each, sequence, available.__getitem__) for each in restraints.distances))
-    torsions = (each for each in restraints.torsions if all(atom.name in names for atom in each.atoms))
+    torsions = (each for each in restraints.torsions if all(name in available[i] for i, name in each.atoms))
     return replace(restraints, distances=tuple(distances), torsions=tuple(torsions))
 
 

@@ -19,6 +19,14 @@ def bond_angle(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
     return torch.atan2(torch.linalg.cross(u, v).norm(dim=-1), (u * v).sum(-1))
 
 
+def axes_of(along: Tensor, across: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Orthonormal axes, of which the first two span the plane of these vectors."""
+    x = along / along.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+    normal = torch.linalg.cross(x, across)
+    z = normal / normal.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+    return x, torch.linalg.cross(z, x), z
+
+
 def ideal_cb(backbone: Tensor) -> Tensor:
     """Where each residue's CB would lie with ideal geometry, (..., L, 3); for glycine, trRosetta's virtual CB."""
     n, ca, c = backbone.unbind(-2)
