@@ -11,6 +11,7 @@ from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.datasets.parquet import read_chains
+from rawmsa_plugin.datasets.side_chains import has_side_chains, read_side_chains
 from rawmsa_plugin.networks.locations import checkpoint_files, weights_file
 from rawmsa_plugin.training.recipe import read_recipe
 
@@ -52,7 +53,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"split {min(both)!r} cannot serve both for training and for validation")
     start = arguments.start_from and weights_file(arguments.start_from)
     with protecting(checkpoint_files(start) if start else ()), process_group(arguments.device) as device:
-        chains = list(read_chains(arguments.datasets, arguments.train + arguments.valid))
+        with_chis = [path for path in arguments.datasets if has_side_chains(path)]
+        others = [path for path in arguments.datasets if path not in with_chis]
+        chains = [
+            *read_side_chains(with_chis),
+            *(read_chains(others, arguments.train + arguments.valid) if others else ()),
+        ]
         train, valid = (
             [chain for chain in chains if chain.split in splits] for splits in (arguments.train, arguments.valid)
         )

@@ -28,6 +28,8 @@ class Chain:
         Measured disorder: ``1`` disordered, ``0`` ordered or `UNKNOWN`. Empty if the chain has no such labels.
     topology
         The letters of `TOPOLOGY_STATES`, or `UNKNOWN`. Empty if the chain has no such labels.
+    chi
+        L x 4 side-chain angles in degrees, NaN where absent. Only the chains that train the rotamers have them.
     """
 
     id: str
@@ -40,6 +42,7 @@ class Chain:
     backbone: Floats
     disorder: str = ""
     topology: str = ""
+    chi: Floats | None = None
 
     @classmethod
     def without_structure(cls, name: str, alignment: Alignment, split: str = "") -> "Chain":

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rawmsa_hooks import Alignment, InputError
-from rawmsa_hooks.scales import SS8_STATES
+from rawmsa_hooks.scales import SS8_STATES, Floats
 from rawmsa_plugin._util.files import replacing
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.streams import naming
@@ -45,7 +45,7 @@ def read_chains(paths: Iterable[PathLike], splits: Collection[str] | None = None
     if splits:
         _require_splits(paths, splits)
     for path in paths:
-        with _opened(path) as file:
+        with opened(path) as file:
             label_kind = None
             if "labels" in file.schema_arrow.names:
                 label_kind = kind_of(set("".join(file.read(["labels"])["labels"].to_pylist())))
@@ -62,7 +62,8 @@ def read_chains(paths: Iterable[PathLike], splits: Collection[str] | None = None
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[pq.ParquetFile]:
+def opened(path: PathLike) -> Iterator[pq.ParquetFile]:
+    """Open a file. Damage that the block meets becomes an `InputError`."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY, 1))
@@ -78,7 +79,7 @@ def _opened(path: PathLike) -> Iterator[pq.ParquetFile]:
 def _require_splits(paths: Iterable[PathLike], splits: Collection[str]) -> None:
     present: set[str] = set()
     for path in paths:
-        with _opened(path) as file:
+        with opened(path) as file:
             present.update(map(str, file.read(["split"])["split"].unique().to_pylist()))
     for split in splits:
         if split not in present:
@@ -138,7 +139,12 @@ def _decode_structure(row: dict[str, Any], length: int) -> dict[str, Any]:
         raise InputError(f"{min(unknown)!r} is no state of ss8; use {SS8_STATES}, and {UNKNOWN} where there is none")
     if not len(ss8) == len(row["asa"]) == length:
         raise InputError(f"ss8 and asa have {len(ss8)} and {len(row['asa'])} values for {length} residues")
-    steps = np.frombuffer(row["backbone"], "<i2").reshape(3, -1)
-    backbone = (steps.cumsum(1).T * _COORDINATE_STEP).astype(np.float32).reshape(length, 3, 3)
+    backbone = decode_backbone(row["backbone"], length)
     backbone[[state == UNKNOWN for state in ss8]] = np.nan
     return {"ss8": ss8, "asa": np.frombuffer(row["asa"], np.uint8) * np.float32(_AREA_STEP), "backbone": backbone}
+
+
+def decode_backbone(stored: bytes, length: int) -> Floats:
+    """The L x 3 x 3 coordinates that a column ``backbone`` holds."""
+    steps = np.frombuffer(stored, "<i2").reshape(3, -1)
+    return (steps.cumsum(1).T * _COORDINATE_STEP).astype(np.float32).reshape(length, 3, 3)

@@ -33,10 +33,6 @@ class Batch(NamedTuple):
     topology: Tensor
     known: Known | None = None
 
-    def to(self, device: torch.device) -> "Batch":
-        """Return this batch on `device`."""
-        return Batch._make(None if each is None else each.to(device, non_blocking=True) for each in self)
-
 
 def collate(chains: Sequence[Chain], rows: int = 0, columns: int = 0) -> Batch:
     """Pad the chains to one shape that is at least `rows` x `columns`."""

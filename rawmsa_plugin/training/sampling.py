@@ -1,15 +1,11 @@
 """Draw batches of cropped and altered chains."""
 
 import math
-import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch.utils.data import DataLoader, Dataset
 
-from rawmsa_plugin._util.resources import usable_cores
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.regions import RegionsNetwork
@@ -25,7 +21,6 @@ _STEERED_ALONE = 0.6  # the share of chains without hits, when steering is train
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
 _ROW_STEP = 128  # with fixed shapes, depths are rounded up to this so that few shapes are compiled
 _LONG_DISORDER = "1" * 25
-_MOST_LOADERS = 4
 
 
 class Sampler:
@@ -102,29 +97,3 @@ def _weight_by_labels(chain: Chain, weights: ChainWeights) -> float:
     if chain.disorder:
         return weights.long_disorder if _LONG_DISORDER in chain.disorder else weights.disorder
     return weights.topology if chain.topology else weights.structure
-
-
-class _Steps(Dataset[tuple[Batch, int]]):
-    def __init__(self, sampler: Sampler, seed: int, rank: int) -> None:
-        self.sampler, self.seed, self.rank = sampler, seed, rank
-
-    def __getitem__(self, step: int) -> tuple[Batch, int]:
-        rng = np.random.default_rng([self.seed, step, self.rank])
-        dropout_seed = int(rng.integers(2**63))
-        return self.sampler.draw(rng), dropout_seed
-
-
-def batches_by_step(
-    sampler: Sampler, seed: int, rank: int, first_step: int, device: torch.device
-) -> Iterator[tuple[Batch, int]]:
-    """Yield each step's batch and the seed of its dropout. For a GPU, other processes draw them ahead of time."""
-    on_gpu = device.type == "cuda"
-    loader = DataLoader(
-        _Steps(sampler, seed, rank),
-        batch_size=None,
-        sampler=range(first_step, sys.maxsize),
-        num_workers=min(usable_cores() - 1, _MOST_LOADERS) if on_gpu else 0,
-        pin_memory=on_gpu,
-        generator=torch.Generator(),
-    )
-    return iter(loader)

@@ -4,8 +4,9 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -15,15 +16,16 @@ from torch import Tensor, nn
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin.datasets.chains import Chain
+from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.checkpoints import save_checkpoint
+from rawmsa_plugin.networks.graphs.refiner import RefinerNetwork
+from rawmsa_plugin.networks.graphs.rotamers import RotamerNetwork
 from rawmsa_plugin.networks.locations import RUN_MODEL
-from rawmsa_plugin.networks.regions import RegionsNetwork
-from rawmsa_plugin.training.batches import Batch, collate
-from rawmsa_plugin.training.calibrating import calibrate_regions
-from rawmsa_plugin.training.losses import labels_for, total_loss
+from rawmsa_plugin.training.courses import AlignmentCourse, Course, batches_by_step, moved
 from rawmsa_plugin.training.progress import save_run
 from rawmsa_plugin.training.recipe import Recipe
-from rawmsa_plugin.training.sampling import Sampler, batches_by_step
+from rawmsa_plugin.training.refiner_course import RefinerCourse
+from rawmsa_plugin.training.rotamer_course import RotamerCourse
 from rawmsa_plugin.training.starting import start_run
 
 _LAST_RATE = 0.01  # as a share of the recipe's
@@ -49,13 +51,13 @@ class Trainer:
     ) -> None:
         if not train or not valid:
             raise InputError(f"training needs chains to train on and to validate on, not {len(train)} and {len(valid)}")
-        self.recipe, self.valid, self.folder, self.device = recipe, valid, folder, device
+        self.recipe, self.folder, self.device = recipe, folder, device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         checksum = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
         self.network, self.optimizers, self.progress, self.fine_tuning = start_run(
             recipe, checksum, folder, device, start_from
         )
-        self.sampler = Sampler(train, recipe.sampling, self.network, fixed_shapes=recipe.compile)
+        self.course, self.chains = _course(self.network, recipe, train, valid, folder), len(train)
         self.forward: nn.Module = self.network
         if distributed.is_initialized():
             self.forward = nn.parallel.DistributedDataParallel(self.network)
@@ -70,7 +72,7 @@ class Trainer:
         if self.fine_tuning:  # fine-tuning must beat the weights that it starts from
             self._validate(math.nan)
         done = self._share_done()
-        batches = batches_by_step(self.sampler, self.recipe.seed, self.rank, progress.step, self.device)
+        batches = batches_by_step(self.course, self.recipe.seed, self.rank, progress.step, self.device)
         while done < 1:
             losses.append(self._step(*next(batches), done))
             progress.step, progress.seconds = progress.step + 1, time.monotonic() - began
@@ -93,19 +95,16 @@ class Trainer:
                 share = agreed.item()
         return share
 
-    def _logits(self, forward: nn.Module, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        """The logits of a batch, and its labels."""
-        batch = batch.to(self.device)
+    def _loss(self, forward: nn.Module, batch: Any) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed):
-            logits = forward(batch.tokens) if batch.known is None else forward(batch.tokens, batch.known)
-        return logits, labels_for(batch, logits)
+            return self.course.loss(forward, moved(batch, self.device))
 
-    def _step(self, batch: Batch, dropout_seed: int, done: float) -> Tensor:
+    def _step(self, batch: Any, dropout_seed: int, done: float) -> Tensor:
         settings, step = self.recipe.optimization, self.progress.step
         torch.manual_seed(dropout_seed)
         self.network.train()
         self.network.zero_grad()
-        loss = total_loss(*self._logits(self.forward, batch), settings.contact_weight)
+        loss = self._loss(self.forward, batch)
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         falling = _LAST_RATE + (1 - done) / settings.decay if settings.decay else 1
@@ -120,14 +119,8 @@ class Trainer:
         if self.rank != 0:
             return
         self.network.eval()
-        losses, outcomes = [], []
-        calibrates = isinstance(self.network, RegionsNetwork)
         with torch.compiler.set_stance("force_eager"):
-            for batch in self._validation_batches():
-                logits, labels = self._logits(self.network, batch)
-                losses.append(total_loss(logits, labels, self.recipe.optimization.contact_weight).item())
-                if calibrates:
-                    outcomes.append((logits, labels))
+            losses = [self._loss(self.network, batch).item() for batch in self.course.validation()]
         progress, loss = self.progress, float(np.mean(losses))
         best = min((row["valid_loss"] for row in progress.curves), default=math.inf)
         row = {"step": progress.step, "seconds": progress.seconds, "train_loss": train_loss, "valid_loss": loss}
@@ -135,26 +128,26 @@ class Trainer:
         if loss < best:
             if not progress.curves:  # a model is never on disk without a state beside it
                 self._save(loss)
-            if calibrates:
-                self.network.config = calibrate_regions(self.network.config, outcomes)
+            self.network.config = self.course.calibrated()
             notes = {
                 "recipe": msgspec.to_builtins(self.recipe),
-                "training_chains": len(self.sampler.chains),
+                "training_chains": self.chains,
                 "valid_loss": loss,
             }
             save_checkpoint(self.network, self.folder / RUN_MODEL, progress.earlier_steps + progress.step, notes)
         progress.curves.append(row)
         self._save(loss)
 
-    def _validation_batches(self) -> Iterator[Batch]:
-        """Each chain whole; or for steering, which needs simulated measurements, the same draws each time."""
-        if not self.network.trains_on_known:
-            return (collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])]) for chain in self.valid)
-        sampler = Sampler(self.valid, self.recipe.sampling, self.network, fixed_shapes=False)
-        return (sampler.draw(np.random.default_rng(draw)) for draw in range(len(self.valid)))
-
     def _save(self, latest_loss: float) -> None:
         if not math.isfinite(latest_loss):
             raise InputError(f"the loss is not finite at step {self.progress.step}; lower optimization.rate")
         if self.rank == 0:
             save_run(self.folder, self.progress, self.network, self.optimizers)
+
+
+def _course(network: Network, recipe: Recipe, train: Sequence[Chain], valid: Sequence[Chain], folder: Path) -> Course:
+    if isinstance(network, RefinerNetwork):
+        return RefinerCourse(network, recipe, train, valid, folder)
+    if isinstance(network, RotamerNetwork):
+        return RotamerCourse(network, recipe, train, valid, folder)
+    return AlignmentCourse(network, recipe, train, valid)

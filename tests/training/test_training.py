@@ -117,7 +117,9 @@ def test_cuda(cuda, rawmsa, recipe, dataset, tmp_path):
     assert curve(tmp_path)[-1] < curve(tmp_path)[0]
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED_RECIPES.iterdir()))
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in SHIPPED_RECIPES.iterdir() if not path.stem.startswith(("refiner", "rotamers")))
+)
 def test_each_shipped_recipe_takes_a_step(name, dataset, tmp_path):
     shipped, chains = read_recipe(name), list(read_chains([dataset]))
     small = replace(shipped, steps=1, compile=False, sampling=replace(shipped.sampling, crops=(16,), batches=(1,)))
