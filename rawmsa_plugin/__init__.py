@@ -10,11 +10,12 @@ if TYPE_CHECKING:
     from rawmsa_plugin.checking.agreement import check
     from rawmsa_plugin.export.painting import paint
     from rawmsa_plugin.export.writer import write
-    from rawmsa_plugin.folding.model import fold
+    from rawmsa_plugin.folding.files import write_models
+    from rawmsa_plugin.folding.model import fold, fold_ensemble
     from rawmsa_plugin.measurements.files import read_restraints
     from rawmsa_plugin.msa.pairing import pair
     from rawmsa_plugin.msa.reading import read_alignment, read_alignments, read_target
-    from rawmsa_plugin.msa.searching import search
+    from rawmsa_plugin.msa.searching.search import search
     from rawmsa_plugin.predicting.predict import predict
     from rawmsa_plugin.reports.figure import plot
     from rawmsa_plugin.storage.npz import load_prediction, save_prediction
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "check": "checking.agreement",
     "fold": "folding.model",
+    "fold_ensemble": "folding.model",
     "load_prediction": "storage.npz",
     "paint": "export.painting",
     "pair": "msa.pairing",
@@ -32,12 +34,14 @@ _MODULE_OF = {
     "read_restraints": "measurements.files",
     "read_target": "msa.reading",
     "save_prediction": "storage.npz",
-    "search": "msa.searching",
+    "search": "msa.searching.search",
     "write": "export.writer",
+    "write_models": "folding.files",
 }
 __all__ = [
     "check",
     "fold",
+    "fold_ensemble",
     "load_prediction",
     "paint",
     "pair",
@@ -50,6 +54,7 @@ __all__ = [
     "save_prediction",
     "search",
     "write",
+    "write_models",
 ]
 
 

@@ -13,6 +13,7 @@ BACKGROUND = np.array(_PERCENT, np.float32) / 100
 """The amino acids' shares of Swiss-Prot."""
 
 _READ_AS = {"B": "D", "Z": "E", "J": "L"}  # as MMseqs2 wrote the training alignments; it made U and O unknown
+_AS_MMSEQS_WRITES = str.maketrans(_READ_AS | {"U": "X", "O": "X"})
 _TOKEN_OF = {letter: LETTERS.index(_READ_AS.get(letter, letter)) for letter in [*LETTERS, *_READ_AS]}
 _TABLE = bytes(_TOKEN_OF.get(chr(code), GAP) for code in range(256))
 
@@ -20,3 +21,8 @@ _TABLE = bytes(_TOKEN_OF.get(chr(code), GAP) for code in range(256))
 def tokenize(letters: NDArray[np.uint8]) -> Tokens:
     """Turn ASCII codes into tokens of the same shape."""
     return np.frombuffer(bytearray(letters.tobytes()).translate(_TABLE), np.uint8).reshape(letters.shape)
+
+
+def same_protein(first: str, second: str) -> bool:
+    """Whether two sequences are equal, but for the rare letters that MMseqs2 replaces."""
+    return first.translate(_AS_MMSEQS_WRITES) == second.translate(_AS_MMSEQS_WRITES)

@@ -10,8 +10,8 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin.msa.reading import limits
 from rawmsa_plugin.msa.reading.annotations import is_annotation
 from rawmsa_plugin.msa.reading.letters import name_of, quoted, residues_of
+from rawmsa_plugin.msa.tokens import same_protein
 
-_AS_MMSEQS_WRITES = bytes.maketrans(b"BZJUO", b"DELXX")
 _NUCLEOTIDE_SHARE = 0.95
 _GROUP = 10  # databases print a sequence in groups of so many letters
 
@@ -49,7 +49,7 @@ class Wanted:
         """Whether a row is the wanted sequence, but for the rare letters that MMseqs2 replaces."""
         if self.sequence is None:
             return False
-        return residues_of(row).translate(_AS_MMSEQS_WRITES) == self.sequence.translate(_AS_MMSEQS_WRITES)
+        return same_protein(residues_of(row).decode(), self.sequence.decode())
 
     def fit(self, title: bytes) -> int:
         """How well a title fits: 3 whole, 2 by its first words, 1 by a part of its name, and 0 not at all."""

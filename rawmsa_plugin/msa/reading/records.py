@@ -24,6 +24,7 @@ from rawmsa_plugin.msa.reading.table import Sample, Table
 
 _SEPARATOR = b"\r"  # never in the text, whose line ends are already LF
 _MOST_CANDIDATES = 100
+_UNALIGNED = "the sequences are not aligned; to predict each, use `rawmsa run`, and else align them first"
 _TABLE = TABLE[: _SEPARATOR[0]] + _SEPARATOR + TABLE[_SEPARATOR[0] + 1 :]
 
 
@@ -129,7 +130,7 @@ class Gatherer:
     def _ragged(self, records: Records, widths: list[int], width: int) -> InputError:
         place = next(place for place, found in enumerate(widths) if found != width)
         aligned = any(b"-" in row for row in records.rows) or widths.count(width) > len(widths) / 2
-        cause = "the row is cut short or misaligned" if aligned else "the sequences are not aligned; align them first"
+        cause = "the row is cut short or misaligned" if aligned else _UNALIGNED
         return InputError(
             f"line {records.line(place)}: row {quoted(records.name(place))} has {widths[place]} columns, "
             f"but the first row has {width}: {cause}"

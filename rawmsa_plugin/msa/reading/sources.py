@@ -27,6 +27,7 @@ STANDARD_INPUT = "-"
 SUFFIXES = (
     *(".a3m", ".a2m", ".afa", ".fa", ".faa", ".fas", ".fasta", ".mfa", ".msa"),
     *(".aln", ".clustal", ".clw", ".psicov", ".sto", ".stk", ".sth", ".stockholm", ".pqt"),
+    *("_data.json", ".tar", ".tgz"),
 )
 """How alignments are named. A suffix never decides how a file is read."""
 _FILE_NAME = re.compile(r".*[/\\].*|[^.]*[^.-](\.[a-z0-9]{2,})+|[^.]+\.(TXT|FA|FASTA|ALN|STO)")

@@ -45,6 +45,15 @@ class Text:
                 raise InputError(f"line {line}: a row is over {limits.MAX_RECORD_BYTES >> 20} MB, which is the limit")
         yield Piece(line, pending)
 
+    def whole(self) -> bytes:
+        """The whole text at once, for the formats that are not read by rows."""
+        content = bytearray(self.head)
+        while more := self._read():
+            content += more
+            if len(content) > limits.MAX_WHOLE_BYTES:
+                raise InputError(f"the file unpacks to over {limits.MAX_WHOLE_BYTES >> 30} GB, which is the limit")
+        return bytes(content)
+
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """Yield each line and its number."""
         for line, data in self.pieces():

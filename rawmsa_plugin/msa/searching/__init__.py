@@ -1,0 +1,1 @@
+"""Build alignments from sequences: in a local database, or on the ColabFold server."""
