@@ -8,6 +8,7 @@ from rawmsa_hooks import InputError
 from rawmsa_plugin._util.streams import naming, open_text, uncompressed_name
 from rawmsa_plugin.batch.reporter import say
 from rawmsa_plugin.msa.reading import STANDARD_INPUT, SUFFIXES
+from rawmsa_plugin.msa.reading.folders import chain_folders, is_colabfold_output
 
 _NAMED_SKIPS = 5
 _SYSTEM_FILES = (".rawmsa", ".DS_Store", "._", ".snakemake_timestamp")
@@ -16,10 +17,18 @@ _SYSTEM_FILES = (".rawmsa", ".DS_Store", "._", ".snakemake_timestamp")
 def expand(
     inputs: Iterable[str], suffixes: tuple[str, ...] = SUFFIXES, is_ours: Callable[[Path], bool] = lambda path: False
 ) -> Iterator[str]:
-    """Replace each folder by its files with these suffixes. Only what `is_ours` is passed over in silence."""
+    """Replace each folder by its files with these suffixes. Only what `is_ours` is passed over in silence.
+
+    A folder with the searches of one target counts as one alignment.
+    """
+    takes_alignments = suffixes == SUFFIXES
+
+    def is_one_target(folder: Path) -> bool:
+        return takes_alignments and os.access(folder, os.R_OK) and bool(chain_folders(folder))
+
     for each in inputs:
         folder = Path(each)
-        if each == STANDARD_INPUT or not folder.is_dir():
+        if each == STANDARD_INPUT or not folder.is_dir() or is_one_target(folder):
             yield each
             continue
         taken: list[Path] = []
@@ -27,7 +36,12 @@ def expand(
         for path in sorted(folder.iterdir()):
             if not path.name.startswith(_SYSTEM_FILES) and not is_ours(path):
                 fits = uncompressed_name(path).lower().endswith(suffixes) and not path.name.startswith(".")
-                (taken if fits and not path.is_dir() else skipped).append(path)
+                if is_one_target(path) if path.is_dir() else fits:
+                    taken.append(path)
+                else:
+                    skipped.append(path)
+        if takes_alignments and is_colabfold_output(folder):
+            taken, skipped = [path for path in taken if path.suffix == ".a3m"], []
         if not taken:
             raise InputError(f"{folder}: no file there ends in {', '.join(suffixes)}; name the files themselves")
         if skipped:

@@ -1,5 +1,6 @@
 """Give each input a name of its own."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from rawmsa_plugin._util.streams import stem
 from rawmsa_plugin.msa.reading import STANDARD_INPUT
+from rawmsa_plugin.msa.reading.folders import folder_name
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def make_jobs(
     """
     infixes = {long.removesuffix(short) for long in suffixes for short in suffixes if long.endswith(short)}
     derived = re.compile(rf"(\.chain\d+)?({'|'.join(map(re.escape, infixes))})?$")
-    stems = {source: "stdin" if source == STANDARD_INPUT else stem(Path(source)) for source in sources}
+    stems = {source: _stem(source) for source in sources}
     wished = {name.casefold() for name in stems.values()}
     taken: set[str] = set()
     next_number: dict[str, int] = {}
@@ -48,3 +50,9 @@ def make_jobs(
         taken.add(name.casefold())
         jobs.append(Job(name, (source,)))
     return jobs
+
+
+def _stem(source: str) -> str:
+    if source == STANDARD_INPUT:
+        return "stdin"
+    return folder_name(Path(source)) if os.path.isdir(source) else stem(Path(source))  # noqa: PTH112

@@ -14,7 +14,7 @@ from rawmsa_plugin._util.guard import refuse_foreign
 from rawmsa_plugin._util.tables import as_text, table_text
 from rawmsa_plugin.batch.ledger import ledger
 
-RESULTS = "results.tsv"
+RESULTS, MODELS = "results.tsv", "models.tsv"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,7 @@ class Outcome:
     paired_rows: int | None = None
     interface_score: float | None = None
     interface_contacts: int | None = None
+    model_confidence: float | None = None
     messages: Sequence[str] = ()
     files: Sequence[str] = ()
 
@@ -78,12 +79,12 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
     return {status: sum(each.status == status for each in outcomes) for status in ("done", "kept", "failed")}
 
 
-def require_own_results(folder: Path) -> None:
-    """Refuse a folder whose results.tsv is someone else's."""
-    refuse_foreign(folder / RESULTS, "name\tinput\tstatus\tquery\t")
+def require_own_results(table: Path) -> None:
+    """Refuse a table that is someone else's."""
+    refuse_foreign(table, "name\tinput\tstatus\tquery\t")
 
 
-def record_results(folder: Path, outcomes: Sequence[Outcome]) -> None:
+def record_results(table: Path, outcomes: Sequence[Outcome]) -> None:
     """Write one line an outcome, after the lines of earlier batches' other inputs."""
     columns = [name for name in Outcome.__dataclass_fields__ if name not in ("messages", "files")]
     columns.insert(columns.index("contact_reliability") + 1, "message")
@@ -92,13 +93,13 @@ def record_results(folder: Path, outcomes: Sequence[Outcome]) -> None:
         for each in outcomes
     ]
     names, inputs = ({as_text(getattr(each, key)) for each in outcomes} for key in ("name", "input"))
-    with ledger(folder, "results"):
-        require_own_results(folder)
+    with ledger(table.parent, "results"):
+        require_own_results(table)
         earlier = []
-        if (folder / RESULTS).exists():
-            with (folder / RESULTS).open(encoding="utf-8", errors="replace", newline="") as file:
+        if table.exists():
+            with table.open(encoding="utf-8", errors="replace", newline="") as file:
                 for row in csv.DictReader(file, delimiter="\t"):
                     is_superseded = row["name"] in names or (row["input"] in inputs and row["status"] == "failed")
                     if not is_superseded:
                         earlier.append([row.get(name) for name in columns])
-        write_whole(folder / RESULTS, table_text(columns, earlier + rows))
+        write_whole(table, table_text(columns, earlier + rows))

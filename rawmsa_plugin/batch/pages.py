@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from rawmsa_hooks import Prediction
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import refuse_foreign
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.ledger import claim_names, ledger
 from rawmsa_plugin.batch.reporter import Reporter
-from rawmsa_plugin.reports.content import Content
+from rawmsa_plugin.reports.content import Content, gather
 from rawmsa_plugin.reports.page import SIGNATURE, index_page, prediction_page
 
 
@@ -28,3 +29,11 @@ def write_pages(sources: Sequence[str], folder: Path, content_of: Callable[[str]
         with ledger(folder, "pages") as pages:
             pages.update(written)
             write_whole(index, index_page({page: entry for page, entry in pages.items() if (folder / page).exists()}))
+
+
+def write_page_beside(prediction: Prediction, model: Path | None, folder: Path, name: str) -> str:
+    """Write NAME.html among a prediction's other files, and return that name."""
+    page = folder / f"{name}.html"
+    refuse_foreign(page, SIGNATURE)
+    write_whole(page, prediction_page(gather(prediction)))
+    return page.name

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from rawmsa_plugin.batch.inputs import expand
 from rawmsa_plugin.batch.jobs import Job, make_jobs
 from rawmsa_plugin.batch.ledger import claim_names
 from rawmsa_plugin.batch.local import Finished, run_locally
-from rawmsa_plugin.batch.outcomes import RESULTS, Outcome, record_results, require_own_results, tally
+from rawmsa_plugin.batch.outcomes import MODELS, RESULTS, Outcome, record_results, require_own_results, tally
 from rawmsa_plugin.batch.receipts import files_written
 from rawmsa_plugin.batch.reporter import Reporter, progress, say
 from rawmsa_plugin.batch.worker import Task
@@ -45,6 +45,11 @@ class Workers:
             return run_on_cluster(jobs, task, self.scheduler, self.threads)
         return run_locally(jobs, task, has_pairs, self.threads)
 
+    def require_device(self, device: str | None) -> None:
+        """Refuse a device that this machine lacks, if the jobs run here."""
+        if device not in (None, "cpu") and not self.scheduler:
+            choose_device(device)
+
 
 def predict_inputs(
     inputs: Sequence[str],
@@ -61,8 +66,8 @@ def predict_inputs(
     inputs are alignments of one query.
     """
     began = time.time()
-    task, predictor = _complete(task, workers)
-    sources = _sources(inputs, task.folder)
+    task, predictor = complete_task(task, workers)
+    sources = sources_of(inputs, task.folder)
     if task.pairs and (average or len(sources) < 2):
         raise InputError("--pair takes one alignment for each of two or more different chains, and no --average")
     is_batch = from_list or sources[0] not in inputs or (len(sources) > 1 and not (average or task.pairs))
@@ -71,7 +76,7 @@ def predict_inputs(
         task.folder.mkdir(parents=True, exist_ok=True)
         suffixes = [each.suffix for each in find_formats(predictor.host, task.formats)]
         if is_batch:
-            require_own_results(task.folder)
+            require_own_results(task.folder / RESULTS)
             task = replace(task, fingerprint=fingerprint_of(predictor, task))
         if task.pairs:
             jobs = [Job("-".join(job.name for job in make_jobs(sources, suffixes)), tuple(sources))]
@@ -79,18 +84,23 @@ def predict_inputs(
             jobs = [Job(make_jobs(sources, suffixes)[0].name, tuple(sources))]
         else:
             jobs = claim_names(task.folder, "names", sources, suffixes) if is_batch else make_jobs(sources, suffixes)
-        task = replace(task, protected=_inputs_in_the_way(task, jobs))
-        outcomes = _report(jobs, workers.run(jobs, task, "contacts" in predictor.plan), reporter)
+        task = replace(task, protected=inputs_in_the_way(task, jobs))
+        outcomes = report_each(jobs, workers.run(jobs, task, "contacts" in predictor.plan), reporter, "alignment")
         if is_batch:
-            record_results(task.folder, outcomes)
-            remove_abandoned(task.folder, began)
-            if reporter.failures or sys.stderr.isatty():
-                counts = ", ".join(f"{count} {status}" for status, count in tally(outcomes).items())
-                say(f"{counts}; see {task.folder / RESULTS}")
+            close_batch(task.folder / RESULTS, outcomes, began, reporter)
     return outcomes
 
 
-def _complete(task: Task, workers: Workers) -> tuple[Task, Predictor]:
+def close_batch(table: Path, outcomes: Sequence[Outcome], began: float, reporter: Reporter) -> None:
+    """Write the table, tidy its folder, and say how many inputs were done."""
+    record_results(table, outcomes)
+    remove_abandoned(table.parent, began)
+    if reporter.failures or sys.stderr.isatty():
+        counts = ", ".join(f"{count} {status}" for status, count in tally(outcomes).items())
+        say(f"{counts}; see {table}")
+
+
+def complete_task(task: Task, workers: Workers) -> tuple[Task, Predictor]:
     """Fill in the default formats and the features that they use, and refuse what no input could give."""
     used = [feature for each in find_formats(default_host(), task.formats) for feature in each.uses]
     task = replace(task, choices=replace(task.choices, also=tuple(used)))
@@ -101,14 +111,14 @@ def _complete(task: Task, workers: Workers) -> tuple[Task, Predictor]:
         task = replace(task, complex_formats=("interface",) if "contacts" in predictor.plan else ())
     for each in find_formats(predictor.host, task.formats):
         check_needs(each, [*predictor.plan, "alignment", "complex"])
-    if task.choices.device not in (None, "cpu") and not workers.scheduler:
-        choose_device(task.choices.device)
+    workers.require_device(task.choices.device)
     return task, predictor
 
 
-def _sources(inputs: Sequence[str], output: Path) -> list[str]:
+def sources_of(inputs: Sequence[str], output: Path, also_ours: Set[str] = frozenset()) -> list[str]:
+    """Replace each folder by its alignments, less what we wrote there."""
     reads_output = output.is_dir() and any(Path(each).is_dir() and output.samefile(each) for each in inputs)
-    ours = files_written(output) | {RESULTS} if reads_output else set()
+    ours = files_written(output) | also_ours | {RESULTS, MODELS} if reads_output else set()
 
     def is_ours(path: Path) -> bool:
         return (path.name in ours and path.parent.samefile(output)) or path.resolve() == output.resolve()
@@ -119,22 +129,23 @@ def _sources(inputs: Sequence[str], output: Path) -> list[str]:
     return sources
 
 
-def _inputs_in_the_way(task: Task, jobs: Sequence[Job]) -> tuple[Path, ...]:
+def inputs_in_the_way(task: Task, jobs: Sequence[Job]) -> tuple[Path, ...]:
     """The protected files in the output folder that are named like outputs. Workers have only these to guard."""
     host = default_host()
     formats = find_formats(host, task.formats)
     formats += find_formats(host, [name for each in formats for name in each.companions])
-    suffixes, prefix = tuple(each.suffix.casefold() for each in formats), jobs[0].name if len(jobs) == 1 else ""
+    suffixes = (*(each.suffix.casefold() for each in formats), *task.model_suffixes)
+    prefix = jobs[0].name if len(jobs) == 1 else ""
     named = [path for path in task.folder.absolute().iterdir() if path.name.casefold().endswith(suffixes)]
     if any(each.extra_files for each in formats):  # those have two suffixes, or a folder of their own
         named += [*task.folder.absolute().glob("*.*.*"), *task.folder.absolute().glob("*-msas/*")]
     return tuple(path for path in named if path.name.casefold().startswith(prefix.casefold()) and is_protected(path))
 
 
-def _report(jobs: Sequence[Job], finished: Finished, reporter: Reporter) -> list[Outcome]:
+def report_each(jobs: Sequence[Job], finished: Finished, reporter: Reporter, unit: str) -> list[Outcome]:
     """Report each job as it ends, and return the outcomes in the order of the inputs."""
     outcomes = {}
-    for job, found in progress(finished, len(jobs), "alignment"):
+    for job, found in progress(finished, len(jobs), unit):
         outcomes[job.name] = found
         for each in found:
             if each.status == "failed":
@@ -153,6 +164,8 @@ def _summary(outcome: Outcome) -> str:
         used += f", {outcome.rows_kept} of {outcome.rows_read} rows, effective depth {outcome.effective_depth}"
     if outcome.interface_score is not None:
         used = f"{outcome.paired_rows} paired rows, interface score {outcome.interface_score}"
+    if outcome.model_confidence is not None:
+        used += f", model confidence {outcome.model_confidence:.0f} of 100"
     return f"{used}: wrote {', '.join(outcome.files)}"
 
 

@@ -11,16 +11,18 @@ from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.ledger import HIDDEN_FOLDER
 from rawmsa_plugin.batch.outcomes import Outcome
+from rawmsa_plugin.msa.reading import files_of
 
 
 class Receipt:
     """One job's receipt, in the hidden folder ``.rawmsa`` of the output."""
 
-    def __init__(self, job: Job, folder: Path, options: str) -> None:
-        self.folder, self.path = folder, folder / HIDDEN_FOLDER / f"{job.name}.json"
+    def __init__(self, job: Job, folder: Path, options: str, step: str) -> None:
+        self.folder = folder
+        self.path = folder / HIDDEN_FOLDER / ("folded" if step == "fold" else "") / f"{job.name}.json"
         self.key = [options]
-        for source in job.sources:
-            with Path(source).open("rb") as file:
+        for path in (path for source in job.sources for path in files_of(Path(source))):
+            with path.open("rb") as file:
                 self.key.append(hashlib.file_digest(file, "sha256").hexdigest())
 
     def outcomes(self) -> list[Outcome] | None:
@@ -45,7 +47,7 @@ class Receipt:
 def files_written(folder: Path) -> set[str]:
     """The names of the files that earlier batches wrote in a folder."""
     names: set[str] = set()
-    for path in (folder / HIDDEN_FOLDER).glob("*.json"):
+    for path in (folder / HIDDEN_FOLDER).rglob("*.json"):
         with suppress(OSError, ValueError, KeyError, TypeError):
             names.update(name for outcome in json.loads(path.read_bytes())["outcomes"] for name in outcome["files"])
     return names

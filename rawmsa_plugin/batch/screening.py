@@ -43,7 +43,7 @@ def screen(
     predictor = Predictor(choices)
     for provider in predictor.interface_providers or predictor.plan["contacts"]:
         predictor.host.require(provider, "interface")
-    task = Task(folder=table.parent, formats=(), choices=choices, pairs=True, screens=True, force=force)
+    task = Task(folder=table.parent, step="screen", choices=choices, pairs=True, force=force)
     if not is_stream(table):
         task = replace(task, fingerprint=fingerprint_of(predictor, task))
     jobs = [Job(_receipt_name(sources), sources) for sources in pairs]

@@ -1,25 +1,29 @@
-"""Do one job: read, predict and write. This is what runs in each process, thread or Dask worker."""
+"""Do one job: read, predict, fold and write. This is what runs in each process, thread or Dask worker."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
+from typing import Literal
 
 from rawmsa_hooks import ExportFormat, ExportRequest, InputError, Prediction, Target
 from rawmsa_hooks.chains import chain_spans
 from rawmsa_hooks.interfaces import summarise_interface
-from rawmsa_plugin._util.files import write_together
-from rawmsa_plugin._util.guard import protecting
+from rawmsa_plugin._util.files import is_stream, write_together
+from rawmsa_plugin._util.guard import protecting, refuse_foreign
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
+from rawmsa_plugin.batch.modelling import fold_to_file
 from rawmsa_plugin.batch.outcomes import Outcome, interface_fields, summarise
 from rawmsa_plugin.batch.receipts import Receipt
 from rawmsa_plugin.batch.reporter import naming_source
 from rawmsa_plugin.export.writer import find_formats, render, with_alignments
+from rawmsa_plugin.folding.options import ERRORS_SUFFIX, MODEL_SIGNATURE, FoldOptions
 from rawmsa_plugin.msa.pairing import pair
 from rawmsa_plugin.msa.reading import STANDARD_INPUT, read_target
 from rawmsa_plugin.predicting.predictor import Choices, Predictor
+from rawmsa_plugin.storage.npz import load_prediction, load_without_distributions
 
 logger = logging.getLogger(__name__)
 
@@ -30,14 +34,17 @@ class Task:
 
     Attributes
     ----------
+    step
+        To ``predict`` from alignments; to ``screen`` them, which scores interfaces and writes no file; or to ``fold``
+        stored predictions.
     formats, complex_formats
         What to write; and what to write as well for a whole complex.
     query, sequence, input_format
         How to read the inputs.
     pairs
         A job's sources are the chains of a complex, and not alignments of one query.
-    screens
-        Only each job's interfaces are scored, and no file is written.
+    folding, pages
+        How to fold each prediction, if at all; and whether it gets a report.
     fingerprint
         Stands for everything but the input that decides the results. With one, receipts are written and, unless
         `force` is set, trusted.
@@ -48,18 +55,25 @@ class Task:
     """
 
     folder: Path
-    formats: tuple[str, ...]
     choices: Choices
+    step: Literal["predict", "screen", "fold"] = "predict"
+    formats: tuple[str, ...] = ()
     complex_formats: tuple[str, ...] = ()
     query: str | None = None
     sequence: str | None = None
     input_format: str | None = None
     pairs: bool = False
-    screens: bool = False
+    folding: FoldOptions | None = None
+    pages: bool = False
     fingerprint: str | None = None
     force: bool = False
     longest: int | None = None
     protected: tuple[Path, ...] = ()
+
+    @property
+    def model_suffixes(self) -> tuple[str, ...]:
+        """The suffixes of the files that are written beside those of `formats`."""
+        return (*((self.folding.suffix, ERRORS_SUFFIX) if self.folding else ()), *[".html"] * self.pages)
 
 
 def failure(job: Job, cause: str) -> list[Outcome]:
@@ -79,16 +93,22 @@ def do_job(job: Job, task: Task) -> list[Outcome] | None:
 
 
 def _do_job(job: Job, task: Task) -> list[Outcome] | None:
-    rereadable = all(Path(source).is_file() for source in job.sources)
-    receipt = Receipt(job, task.folder, task.fingerprint) if task.fingerprint and rereadable else None
+    rereadable = all(source != STANDARD_INPUT and not is_stream(Path(source)) for source in job.sources)
+    receipt = Receipt(job, task.folder, task.fingerprint, task.step) if task.fingerprint and rereadable else None
     kept = receipt.outcomes() if receipt and not task.force else None
     if kept:
         return [replace(outcome, input=str(job)) for outcome in kept]
-    targets = _read(job, task)
-    if task.longest and rereadable and len(targets[0].sequence) > task.longest:
-        return None
-    predictor = Predictor(task.choices)
-    outcomes = _screen(job, predictor, targets[0]) if task.screens else _predict(job, task, predictor, targets)
+    targets = [] if task.step == "fold" else _read(job, task)
+    if task.longest and rereadable:
+        whole = targets[0] if targets else load_without_distributions(job.sources[0])
+        if len(whole.sequence) > task.longest:
+            return None
+    if task.step == "fold":
+        outcomes = _fold(job, task)
+    elif task.step == "screen":
+        outcomes = _screen(job, Predictor(task.choices), targets[0])
+    else:
+        outcomes = _predict(job, task, Predictor(task.choices), targets)
     if receipt and all(each.status == "done" for each in outcomes):
         receipt.sign(outcomes)
     return outcomes
@@ -117,7 +137,7 @@ def _predict(job: Job, task: Task, predictor: Predictor, targets: Sequence[Targe
     settings = predictor.settings_for(target)
     chains = predictor.predict_chains(targets, settings)
     if len(chains) == 1:
-        return [write(job.name, chains[0], target, formats)]
+        return _finished(job, task, chains[0], write(job.name, chains[0], target, formats))
     of_chains = [each for each in formats if "complex" not in each.needs]
     outcomes = [
         write(f"{job.name}.chain{place + 1}", chain, target.subset(place), of_chains)
@@ -128,11 +148,46 @@ def _predict(job: Job, task: Task, predictor: Predictor, targets: Sequence[Targe
         return [*outcomes[:-1], replace(outcomes[-1], messages=[*outcomes[-1].messages, note])]
     of_whole = [each for each in formats if each.complexes] + find_formats(predictor.host, task.complex_formats)
     try:
-        whole = write(job.name, predictor.predict_whole(targets, chains, settings), target, of_whole)
+        prediction = predictor.predict_whole(targets, chains, settings)
+        whole = write(job.name, prediction, target, of_whole)
     except InputError as error:  # such as a pair that is too large, whose chains are written all the same
         return outcomes + failure(job, describe(error))
     news = [message for message in whole.messages if not message.startswith("chain ")]  # the chains have said their own
-    return [*outcomes, replace(whole, messages=news)]
+    return outcomes + _finished(job, task, prediction, replace(whole, messages=news))
+
+
+def _fold(job: Job, task: Task) -> list[Outcome]:
+    prediction = load_prediction(job.sources[0])
+    return _finished(job, task, prediction, summarise(job.name, str(job), prediction, [], []))
+
+
+def _finished(job: Job, task: Task, prediction: Prediction, outcome: Outcome) -> list[Outcome]:
+    """Fold the prediction and draw its page, if the task asks. One that cannot be folded keeps its other files."""
+    model = None
+    if task.folding:
+        path, later = (
+            task.folder / (job.name + task.folding.suffix),
+            task.choices.restraints if task.step == "fold" else None,
+        )
+        try:
+            refuse_foreign(path, MODEL_SIGNATURE)
+            folded = fold_to_file(prediction, path, task.folding, later, task.choices.device)
+        except InputError as error:
+            outcome = replace(outcome, status="failed", messages=[naming_source(job, describe(error))])
+        else:
+            files, messages = (
+                [*outcome.files, *(each.name for each in folded.files)],
+                [*outcome.messages, *folded.messages],
+            )
+            model, outcome = (
+                path,
+                replace(outcome, model_confidence=round(folded.confidence, 1), files=files, messages=messages),
+            )
+    if task.pages:
+        from rawmsa_plugin.batch.pages import write_page_beside
+
+        outcome = replace(outcome, files=[*outcome.files, write_page_beside(prediction, model, task.folder, job.name)])
+    return [outcome]
 
 
 def _screen(job: Job, predictor: Predictor, target: Target) -> list[Outcome]:

@@ -22,7 +22,7 @@ _COLUMNS = [each.name for each in fields(Agreement) if each.name not in _SOMETIM
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    inputs.add_prediction_arguments(parser)
+    inputs.add_prediction_argument(parser)
     parser.add_argument(
         "models",
         metavar="MODEL",
@@ -71,7 +71,7 @@ def _prediction_and_models(arguments: argparse.Namespace) -> tuple[Prediction, l
     if not (arguments.restraints and is_model(first)):
         if not arguments.models:
             raise InputError("give a prediction and then models; or models and --restraints")
-        return inputs.prediction(arguments), arguments.models
+        return inputs.prediction(first, arguments), arguments.models
     models = [first, *arguments.models]
     if arguments.query_fasta:
         target = read_target(arguments.query_fasta)

@@ -11,18 +11,23 @@ from rawmsa_plugin.storage.contacts import read_contacts
 from rawmsa_plugin.storage.npz import load_prediction
 
 
-def add_prediction_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the arguments that `prediction` reads, and the choice of restraint provider."""
+def add_prediction_argument(parser: argparse.ArgumentParser) -> None:
+    """Add one prediction, and its options."""
     parser.add_argument(
         "prediction", metavar="PREDICTION", type=Path, help="our .npz, or a CASP RR, PSICOV or CCMpred file"
     )
+    add_prediction_options(parser)
+
+
+def add_prediction_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `prediction` reads, and the choice of restraint provider."""
     parser.add_argument("--query-fasta", metavar="FILE", type=Path, help="the sequence, for a contact file without it")
     parser.add_argument("--provider", metavar="NAME", default="restraints", help="the restraint provider")
 
 
-def prediction(arguments: argparse.Namespace) -> Prediction:
+def prediction(path: Path, arguments: argparse.Namespace) -> Prediction:
     """Load the prediction, or another program's contacts."""
-    path, sequence = arguments.prediction, arguments.query_fasta and read_sequence(arguments.query_fasta).sequence
+    sequence = arguments.query_fasta and read_sequence(arguments.query_fasta).sequence
     if path.suffix != ".npz" and not zipfile.is_zipfile(path):
         return read_contacts(path, sequence, ranks_suffice=arguments.top is not None)
     stored = load_prediction(path)

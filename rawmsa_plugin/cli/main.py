@@ -14,15 +14,16 @@ from rawmsa_plugin._util.messages import describe
 
 # Each is a module of this package with add_arguments(parser) and run(arguments), which returns None or an exit status.
 COMMANDS = {
+    "run": "go from sequences or alignments to models and reports",
     "predict": "predict SS, RSA, disorder, topology and contacts from alignments",
     "screen": "rank pairs of proteins by how surely they touch",
     "restraints": "write a prediction's restraints in a folding tool's format",
-    "fold": "fold a prediction into a backbone model",
+    "fold": "fold predictions into all-atom models",
     "check": "compare models or a trajectory with a prediction",
     "report": "draw predictions as an HTML page or a figure",
     "table": "join predictions into one table with a row for each residue",
     "paint": "put a per-residue value on a structure",
-    "search": "build an alignment from a sequence and a local database",
+    "search": "build alignments from sequences, in a local database or on a server",
     "psipred": "stand in for PSIPRED's runpsipred script",
     "dataset": "build a training dataset from alignments and their labels",
     "train": "train or fine-tune a network",

@@ -1,11 +1,16 @@
 """Options that several subcommands share."""
 
 import argparse
+import json
 import re
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rawmsa_hooks import Selection
 from rawmsa_hooks.features import FEATURES
+from rawmsa_plugin.batch.outcomes import Outcome, tally
+from rawmsa_plugin.folding.options import FoldOptions
 from rawmsa_plugin.predicting.predictor import Choices
 
 
@@ -61,6 +66,70 @@ def add_restraints_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         help="known distances: a table, CASP RR, AlphaLink, xiFDR, NEF or XPLOR; may be repeated",
+    )
+
+
+def add_steering_options(parser: argparse.ArgumentParser) -> None:
+    """Add --restraints, --template and --language-model."""
+    add_restraints_option(parser)
+    parser.add_argument(
+        "--template",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a structure of part of the query, or of a homologue; may be repeated",
+    )
+    parser.add_argument(
+        "--language-model",
+        metavar="NAME",
+        help="an ESM-2 model's folder or name, which may be downloaded; or any provider of contacts",
+    )
+
+
+def add_format_option(parser: argparse.ArgumentParser, default: str) -> None:
+    """Add --format, for the files of a prediction."""
+    summary = f"what to write (default: {default}); `rawmsa providers` lists all"
+    parser.add_argument("--format", metavar="A,B", type=names, action="extend", help=summary)
+
+
+def add_folding_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `folding` reads."""
+    group = parser.add_argument_group("the model")
+    group.add_argument("--models", metavar="N", type=positive, default=1, help="write so many, ranked, as one ensemble")
+    group.add_argument("--backbone", action="store_true", help="only N, CA, C, O and CB")
+    group.add_argument("--relax", action="store_true", help="lower its energy in the AMBER force field (extra: openmm)")
+    group.add_argument("--cif", action="store_true", help="in a folder, write mmCIF and not PDB")
+
+
+def folding(arguments: argparse.Namespace) -> FoldOptions:
+    """The models that the options describe."""
+    suffix = ".cif" if arguments.cif else ".pdb"
+    return FoldOptions(models=arguments.models, backbone=arguments.backbone, relax=arguments.relax, suffix=suffix)
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    """Add --list, --force, --scheduler and --json."""
+    batch = parser.add_argument_group("many inputs")
+    batch.add_argument("--list", metavar="FILE", type=Path, help="more inputs, one path a line")
+    batch.add_argument("--force", action="store_true", help="redo what an earlier run finished")
+    batch.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    batch.add_argument("--json", action="store_true", help="print a summary on standard output")
+
+
+def print_summary(arguments: argparse.Namespace, outcomes: Sequence[Outcome]) -> None:
+    """Do what --json asks."""
+    if arguments.json:
+        print(json.dumps(tally(outcomes) | {"results": [asdict(each) for each in outcomes]}, indent=2))
+
+
+def steered_choices(arguments: argparse.Namespace) -> Choices:
+    """`choices`, with what `add_steering_options` describes."""
+    return replace(
+        choices(arguments),
+        restraints=tuple(path.absolute() for path in arguments.restraints),
+        template=tuple(path.absolute() for path in arguments.template),
+        language_model=arguments.language_model,
     )
 
 

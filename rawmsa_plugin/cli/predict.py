@@ -1,12 +1,9 @@
 """rawmsa predict MSA... -o DIR"""
 
 import argparse
-import json
-from dataclasses import asdict, replace
 from pathlib import Path
 
 from rawmsa_plugin.batch.inputs import read_list
-from rawmsa_plugin.batch.outcomes import tally
 from rawmsa_plugin.batch.predicting import Workers, predict_inputs
 from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.batch.worker import Task
@@ -20,28 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="the folder to write to")
     options.add_model_options(parser)
-    parser.add_argument(
-        "--format",
-        metavar="A,B",
-        type=options.names,
-        action="extend",
-        help="what to write (default: ss2,solv,rr,npz); `rawmsa providers` lists all",
-    )
+    options.add_format_option(parser, "ss2,solv,rr,npz")
     options.add_compute_options(parser)
-    options.add_restraints_option(parser)
-    parser.add_argument(
-        "--template",
-        metavar="FILE",
-        type=Path,
-        action="append",
-        default=[],
-        help="a structure of part of the query, or of a homologue; may be repeated",
-    )
-    parser.add_argument(
-        "--language-model",
-        metavar="NAME",
-        help="an ESM-2 model's folder or name, which may be downloaded; or any provider of contacts",
-    )
+    options.add_steering_options(parser)
     reading = parser.add_argument_group("reading")
     reading.add_argument("--query", metavar="NAME", help="the query's row (default: the first)")
     reading.add_argument(
@@ -50,23 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--input-format", choices=FORMATS, help="overrule what the content suggests")
     reading.add_argument("--average", action="store_true", help="the inputs have one query: write their mean")
     reading.add_argument("--pair", action="store_true", help="the inputs are the chains of a complex: pair their rows")
-    batch = parser.add_argument_group("many inputs")
-    batch.add_argument("--list", metavar="FILE", type=Path, help="more inputs, one path a line")
-    batch.add_argument("--force", action="store_true", help="redo what an earlier run finished")
-    batch.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
-    batch.add_argument("--json", action="store_true", help="print a summary on standard output")
+    options.add_batch_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     task = Task(
         folder=arguments.output,
         formats=tuple(dict.fromkeys(arguments.format or ())),
-        choices=replace(
-            options.choices(arguments),
-            restraints=tuple(path.absolute() for path in arguments.restraints),
-            template=tuple(path.absolute() for path in arguments.template),
-            language_model=arguments.language_model,
-        ),
+        choices=options.steered_choices(arguments),
         query=arguments.query,
         sequence=read_sequence(arguments.query_fasta).sequence if arguments.query_fasta else None,
         input_format=arguments.input_format,
@@ -78,6 +47,5 @@ def run(arguments: argparse.Namespace) -> int:
     outcomes = predict_inputs(
         inputs, task, workers, reporter, average=arguments.average, from_list=bool(arguments.list)
     )
-    if arguments.json:
-        print(json.dumps(tally(outcomes) | {"results": [asdict(each) for each in outcomes]}, indent=2))
+    options.print_summary(arguments, outcomes)
     return reporter.exit_status

@@ -6,11 +6,11 @@ from pathlib import Path
 from rawmsa_hooks import Alignment, InputError
 from rawmsa_plugin._util.devices import limit_threads
 from rawmsa_plugin._util.streams import stem
-from rawmsa_plugin.cli import options
-from rawmsa_plugin.cli.search import add_database_option
+from rawmsa_plugin.cli import options, searching
 from rawmsa_plugin.export.writer import write
+from rawmsa_plugin.msa.queries import Query
 from rawmsa_plugin.msa.reading import read_alignment
-from rawmsa_plugin.msa.searching import DATABASE_VARIABLE, search
+from rawmsa_plugin.msa.searching.search import find_target
 from rawmsa_plugin.predicting.predict import predict
 
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--alignment", metavar="MSA", type=Path, help="the sequence's alignment (default: QUERY.a3m beside it)"
     )
-    add_database_option(parser)
+    searching.add_search_options(parser)
     parser.add_argument(
         "--single-sequence", action="store_true", help="predict from one sequence, much less accurately"
     )
@@ -43,9 +43,10 @@ def _alignment(arguments: argparse.Namespace) -> Alignment:
         return given
     if beside.exists() and beside != arguments.query:
         return read_alignment(beside, sequence=given.sequence)
-    if arguments.database:
-        return search(given, arguments.database, threads=arguments.threads)
+    engine = searching.engine(arguments)
+    if engine:
+        return find_target(Query(given.name, str(arguments.query), (given.sequence,), (1,)), engine).chains[0]
     raise InputError(
         f"{arguments.query} is one sequence, which predicts much worse than an alignment; give --alignment, "
-        f"name a database with --database or ${DATABASE_VARIABLE}, or ask for --single-sequence"
+        f"ask for --single-sequence, or say where to search: {searching.CHOICES}"
     )

@@ -11,7 +11,7 @@ from rawmsa_plugin.msa.reading import read_target
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    inputs.add_prediction_arguments(parser)
+    inputs.add_prediction_argument(parser)
     parser.add_argument("--format", metavar="NAME", required=True, help="`rawmsa providers` lists them")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True)
     parser.add_argument(
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    prediction = inputs.prediction(arguments)
+    prediction = inputs.prediction(arguments.prediction, arguments)
     write(
         prediction,
         arguments.output,

@@ -33,6 +33,7 @@ def test_search_in_what_is_no_database(rawmsa, example):
 
 def test_a_missing_extra_is_named(rawmsa, example, database, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyhmmer", None)
+    monkeypatch.setenv("PATH", "")
     assert 'pip install ".[search]"' in rawmsa("search", example.fasta, "--database", database, "-o", "x.a3m").err
 
 
