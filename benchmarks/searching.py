@@ -1,6 +1,6 @@
 """Search a database for each chain of a dataset, by each local engine and by HMMER's jackhmmer, and score the results.
 
-`memory` searches a large database for the first chain under a cap on the process's data, and gives its peak.
+`memory` searches a large database for the first two chains, in one round, under a cap on the process's data, and gives its peak.
 
 Run: python benchmarks/searching.py DATASET.parquet DATABASE.fasta [--engines mmseqs,hmmer,jackhmmer] [--threads N]
      python benchmarks/searching.py DATASET.parquet DATABASE.fasta --memory GB [--engines ...]
@@ -86,7 +86,8 @@ def main() -> None:
             began = time.perf_counter()
             if arguments.memory:
                 peak = peak_memory(
-                    search_command(engine, chains[:1], Path(folder), arguments), int(arguments.memory * 1e9)
+                    [*search_command(engine, chains[:2], Path(folder), arguments), "--rounds", "1"],
+                    int(arguments.memory * 1e9),
                 )
                 print(f"{engine}\t{time.perf_counter() - began:.0f} s\tpeak {peak:.2f} GB", flush=True)
                 continue

@@ -33,9 +33,10 @@ def available_bytes() -> int:
     room = [psutil.virtual_memory().available]
     room += [limit - usage.rss for limit in _memory_limits()]
     if psutil.LINUX:
-        address_space = process.rlimit(psutil.RLIMIT_AS)[0]
-        if address_space != psutil.RLIM_INFINITY:
-            room.append(address_space - usage.vms)
+        for kind, used in ((psutil.RLIMIT_AS, usage.vms), (psutil.RLIMIT_DATA, usage.data)):
+            limit = process.rlimit(kind)[0]
+            if limit != psutil.RLIM_INFINITY:
+                room.append(limit - used)
     return max(min(room), 0)
 
 

@@ -1,6 +1,7 @@
 """An iterative search by MMseqs2, for many queries at once."""
 
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -14,8 +15,10 @@ from rawmsa_plugin.msa.searching.local import LocalSearch, is_mmseqs_database
 
 PROGRAM = "mmseqs"
 _QUERIES_A_SEARCH = 2000
-_SENSITIVITY, _CANDIDATES = 7.5, 3000
+_WORD_SCORES, _CANDIDATES = "seq:90,prof:72", 2000  # more sensitive than -s 7.5; for each query and round
+_LITTLE_MEMORY = 3e9  # bytes, under which the table of words of six letters would crowd out the database
 _MEMORY_SHARE = 0.8
+_LEAST_INDEXED, _INDEX_BYTES, _INDEX_A_RESIDUE = 20e6, 1e9, 8  # residues; bytes
 _COLUMNS = "query,qstart,qend,qaln,taln,theader"
 
 
@@ -27,9 +30,17 @@ class Mmseqs(LocalSearch):
             database = self.database.absolute()
             if not is_mmseqs_database(database):
                 _run("createdb", database, database := Path(scratch, "targets"), "--dbtype", 1, "--write-lookup", 0)
+                self._index(database)
             for start in range(0, len(sequences), _QUERIES_A_SEARCH):
                 with tempfile.TemporaryDirectory(dir=scratch) as folder:
                     yield from self._search(sequences[start : start + _QUERIES_A_SEARCH], database, Path(folder))
+
+    def _index(self, database: Path) -> None:
+        """Each round would build this index again, and that is most of its time. One that exceeds memory is not kept."""
+        size = database.stat().st_size
+        room = min(_MEMORY_SHARE * available_bytes(), shutil.disk_usage(database.parent).free / 2)
+        if self.rounds > 1 and size > _LEAST_INDEXED and _INDEX_BYTES + _INDEX_A_RESIDUE * size < room:
+            _run("createindex", database, database.parent / "work", "--mask", 0, "--threads", self.threads)
 
     def _search(self, sequences: Sequence[str], database: Path, folder: Path) -> Iterator[Alignment]:
         fasta, queries, hits, table = (folder / name for name in ("queries.fasta", "queries", "hits", "table"))
@@ -39,12 +50,16 @@ class Mmseqs(LocalSearch):
             "--num-iterations": self.rounds,
             "-e": self.evalue,
             "--e-profile": self.evalue,
-            "-s": _SENSITIVITY,
-            "--mask": 0,  # masking the database takes most of a small search's time
+            "--k-score": _WORD_SCORES,
+            "--mask": 0,
+            "--db-load-mode": 2,  # map the index, and do not copy it
             "--max-seqs": _CANDIDATES,
             "--split-memory-limit": f"{int(_MEMORY_SHARE * available_bytes()) >> 20}M",
             "--threads": self.threads,
         }
+        if available_bytes() < _LITTLE_MEMORY:
+            del settings["--k-score"]
+            settings |= {"-k": 5, "-s": 7.5}
         _run(
             "search",
             queries,
