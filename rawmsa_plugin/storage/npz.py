@@ -7,19 +7,21 @@ import zlib
 from collections.abc import Container
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
 
 from rawmsa_hooks import DistanceRestraint, InputError, Prediction, Provenance, Restraints, TorsionRestraint
 from rawmsa_hooks.features import FEATURES
-from rawmsa_hooks.scales import PAIR_BINS
+from rawmsa_hooks.scales import PAIR_BINS, Floats
 from rawmsa_plugin._util.configs import from_table
 from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import PathLike
 
 FORMAT_VERSION = 2
+_NEGLIGIBLE, _MAY_BE_NEAR, _LEAST_HALF = 2e-4, 0.01, 1e-7
+_VALUES_AT_ONCE = 1 << 17
 
 
 class _Known(msgspec.Struct):
@@ -48,12 +50,35 @@ def prediction_bytes(prediction: Prediction) -> bytes:
     for feature in features.values():
         arrays |= {**feature.arrays(), **feature.derived(prediction.sequence)}
     buffer = io.BytesIO()
-    np.savez(buffer, **{name: array for name, array in arrays.items() if array is not None})
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            if array is not None:
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    if name in PAIR_BINS:
+                        _write_distributions(file, array, keeps_last_bin=name == "dist")
+                    else:
+                        np.lib.format.write_array(file, np.asarray(array), allow_pickle=False)
     return buffer.getvalue()
 
 
+def _write_distributions(file: IO[bytes], array: Floats, keeps_last_bin: bool) -> None:
+    """Write L x L x bins probabilities in float16, with the negligible ones as zeros, which compress to nothing.
+
+    trRosetta's scripts divide by the last distance bin of each pair that may be near, so that stays above zero.
+    """
+    np.lib.format.write_array_header_1_0(file, {"descr": "<f2", "fortran_order": False, "shape": array.shape})
+    for rows in np.array_split(array, 1 + array.size // _VALUES_AT_ONCE):
+        kept = rows * (rows >= _NEGLIGIBLE)
+        if keeps_last_bin:
+            kept[..., -1] = np.where(rows[..., 0] < 1 - _MAY_BE_NEAR, rows[..., -1].clip(_LEAST_HALF), kept[..., -1])
+        halves = kept.astype("<f2")
+        bits = halves.view("<u2")[..., 1:]  # all but 'beyond 20 A' are rounded to seven significant bits
+        np.copyto(bits, (bits + 8) & 0xFFF0, where=bits > 8)
+        file.write(halves.tobytes())
+
+
 def save_prediction(prediction: Prediction, path: PathLike) -> None:
-    """Store a prediction so that `load_prediction` gives it back.
+    """Store a prediction so that `load_prediction` gives it back. The distributions over pairs keep two digits.
 
     Parameters
     ----------
@@ -115,6 +140,7 @@ def _restore(stored: np.lib.npyio.NpzFile, skipped: Container[str]) -> Predictio
         arrays: dict[str, Any] = {
             key: stored[key] for key in feature_type.specs() if key in stored and key not in skipped
         }
+        arrays |= {key: arrays[key].astype(np.float32, copy=False) for key in PAIR_BINS if key in arrays}
         features[name] = feature_type(provenance=runs, **arrays)
         features[name].validate(len(sequence))
     known = None

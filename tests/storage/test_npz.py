@@ -17,7 +17,15 @@ def test_round_trip(prediction, stored):
     )
     np.testing.assert_array_equal(loaded.coverage, prediction.coverage)
     for name, feature in prediction.features().items():
-        np.testing.assert_equal(loaded.features()[name].arrays(), feature.arrays())
+        for key, array in feature.arrays().items():
+            slack = {"atol": 2e-4, "rtol": 0.01} if array.ndim == 3 else {"rtol": 0}
+            np.testing.assert_allclose(getattr(loaded.features()[name], key), array, **slack, strict=True)
+
+
+def test_the_file_is_small_and_fits_the_scripts_of_trrosetta(stored, prediction):
+    assert stored.stat().st_size < sum(each.nbytes for each in prediction.contacts.arrays().values()) / 4
+    dist = np.load(stored)["dist"]
+    assert (dist[dist[..., 5:].sum(-1) > 0.05][:, -1] > 0).all()  # they divide by it
 
 
 def test_the_documented_keys(stored):
