@@ -1,9 +1,9 @@
 """Search a database for each chain of a dataset, by each local engine and by HMMER's jackhmmer, and score the results.
 
-`memory` searches a large database for the first two chains, in one round, under a cap on the process's data, and gives its peak.
+`--memory` runs one round for two chains under a cap on each process's data, and gives the peak.
 
 Run: python benchmarks/searching.py DATASET.parquet DATABASE.fasta [--engines mmseqs,hmmer,jackhmmer] [--threads N]
-     python benchmarks/searching.py DATASET.parquet DATABASE.fasta --memory GB [--engines ...]
+     python benchmarks/searching.py DATASET.parquet DATABASE.fasta --memory GB --engines hmmer
 """
 
 import argparse

@@ -16,7 +16,8 @@ from rawmsa_plugin.msa.searching.local import LocalSearch, is_mmseqs_database
 PROGRAM = "mmseqs"
 _QUERIES_A_SEARCH = 2000
 _WORD_SCORES, _CANDIDATES = "seq:90,prof:72", 2000  # more sensitive than -s 7.5; for each query and round
-_LITTLE_MEMORY = 3e9  # bytes, under which the table of words of six letters would crowd out the database
+LEAST_MEMORY = 2.5e9
+"""In bytes. Its tables of words take most of that, however small the parts of the database are."""
 _MEMORY_SHARE = 0.8
 _LEAST_INDEXED, _INDEX_BYTES, _INDEX_A_RESIDUE = 20e6, 1e9, 8  # residues; bytes
 _COLUMNS = "query,qstart,qend,qaln,taln,theader"
@@ -36,7 +37,7 @@ class Mmseqs(LocalSearch):
                     yield from self._search(sequences[start : start + _QUERIES_A_SEARCH], database, Path(folder))
 
     def _index(self, database: Path) -> None:
-        """Each round would build this index again, and that is most of its time. One that exceeds memory is not kept."""
+        """Each round would build this index again, and that is most of its time. It must fit in memory."""
         size = database.stat().st_size
         room = min(_MEMORY_SHARE * available_bytes(), shutil.disk_usage(database.parent).free / 2)
         if self.rounds > 1 and size > _LEAST_INDEXED and _INDEX_BYTES + _INDEX_A_RESIDUE * size < room:
@@ -57,9 +58,6 @@ class Mmseqs(LocalSearch):
             "--split-memory-limit": f"{int(_MEMORY_SHARE * available_bytes()) >> 20}M",
             "--threads": self.threads,
         }
-        if available_bytes() < _LITTLE_MEMORY:
-            del settings["--k-score"]
-            settings |= {"-k": 5, "-s": 7.5}
         _run(
             "search",
             queries,

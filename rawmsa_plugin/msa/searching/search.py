@@ -6,13 +6,13 @@ from pathlib import Path
 from rawmsa_hooks import Alignment, InputError, RawMsaError, Target
 from rawmsa_plugin._util.extras import require
 from rawmsa_plugin._util.guard import PathLike
-from rawmsa_plugin._util.resources import usable_cores
+from rawmsa_plugin._util.resources import available_bytes, usable_cores
 from rawmsa_plugin.msa.queries import Query
 from rawmsa_plugin.msa.reading import Source, read_sequence
 from rawmsa_plugin.msa.searching.engines import Engine, find_targets
 from rawmsa_plugin.msa.searching.hmmer import Hmmer
 from rawmsa_plugin.msa.searching.local import is_mmseqs_database, require_fasta
-from rawmsa_plugin.msa.searching.mmseqs import PROGRAM, Mmseqs
+from rawmsa_plugin.msa.searching.mmseqs import LEAST_MEMORY, PROGRAM, Mmseqs
 from rawmsa_plugin.msa.searching.server import PUBLIC_SERVER, Server
 
 DATABASE_VARIABLE = "RAWMSA_DATABASE"
@@ -69,7 +69,7 @@ def find_target(query: Query, engine: Engine) -> Target:
 
 
 def local_engine(database: Path, name: str | None, rounds: int, evalue: float, threads: int | None) -> Engine:
-    """The engine of this name, or else the fastest that is installed."""
+    """The engine of this name, or else the fastest that is installed and fits in memory."""
     if name not in (None, *ENGINES):
         raise InputError(f"{name!r} is not a search engine; choose from {', '.join(ENGINES)}")
     if not evalue > 0 or rounds < 1:
@@ -81,7 +81,8 @@ def local_engine(database: Path, name: str | None, rounds: int, evalue: float, t
         raise InputError(f"{database} is a database of MMseqs2, and hmmer reads only FASTA")
     if (is_prepared or name == "mmseqs") and not has_mmseqs:
         raise InputError(f"this search needs MMseqs2, and no program `{PROGRAM}` is on the PATH")
-    kind = Mmseqs if has_mmseqs and name != "hmmer" else Hmmer
+    fits = has_mmseqs and available_bytes() >= LEAST_MEMORY
+    kind = Mmseqs if is_prepared or name == "mmseqs" or (name is None and fits) else Hmmer
     if kind is Hmmer:
         require("pyhmmer")
     return kind(database=database, rounds=rounds, evalue=evalue, threads=threads or usable_cores())
