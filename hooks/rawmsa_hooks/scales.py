@@ -20,6 +20,8 @@ DISTANCE_EDGES = np.linspace(2, 20, PAIR_BINS["dist"])
 CONTACT_BINS = slice(1, 13)
 """The distance bins under 8 A."""
 CONTACT_DISTANCE = 8.0
+WHOLE_WIDTH = 3.5
+"""Bounds that are no more A apart than this give a whole distance."""
 LONG_RANGE = 24
 """The least separation along the chain of a long-range contact."""
 

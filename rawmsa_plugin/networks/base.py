@@ -30,6 +30,9 @@ class Network(nn.Module):
         """Where the weights are."""
         return next(self.parameters()).device
 
+    def prepare_to_compile(self) -> None:
+        """Mark what `torch.compile` must leave alone."""
+
     def train_only(self, part: str) -> None:
         """Freeze all but `part`, adding it if need be. From then on, `forward` returns that part's heads alone."""
         raise InputError(f"this network has no part {part!r}")

@@ -52,7 +52,8 @@ class RecurrentBlock(nn.Module):
         """`single` is B x L x width and `mask` B x L x 1."""
         with torch.autocast(single.device.type, enabled=False):
             y, length = self.norm(single), single.shape[1]
-            places = mask.sum(1, keepdim=True).long() - 1 - torch.arange(length, device=y.device)[:, None]
+            steps = torch.arange(length, device=y.device)[:, None]
+            places = (steps * mask.bool()).amax(1, keepdim=True) - steps
             reverse = (places % length).expand_as(y)
             back = self.back(y.gather(1, reverse))[0].gather(1, reverse[..., : y.shape[-1] // 2])
             return single + self.out(torch.cat([self.ahead(y)[0], back], -1))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rawmsa_hooks import Atom, DistanceRestraint, Restraints
+from rawmsa_hooks.scales import WHOLE_WIDTH
 from rawmsa_plugin.restraints.selection import contact_atom
 from rawmsa_plugin.structures.residues import nearest_among
 
 _CA_TO_CB = 1.53  # A
 _TYPICAL_SHARE = 0.6  # of an atom's longest reach from CB, how much a real distance seldom exceeds
-_NARROW = 3.5  # A
 MOST_SURE_BOUND = 0.9
 """No measured bound is trusted further, so that one which fits nothing else can be overruled."""
 
@@ -70,4 +70,4 @@ def cb_bounds(restraint: DistanceRestraint, sequence: str) -> dict[tuple[int, in
 def is_from_a_structure(restraint: DistanceRestraint) -> bool:
     """Whether it gives a whole distance between CBs, as a template does, and not just a bound."""
     on_cbs = all(atom.name in ("CA", "CB") for pair in restraint.pairs for atom in pair)
-    return on_cbs and restraint.lower > 0 and restraint.upper - restraint.lower <= _NARROW
+    return on_cbs and restraint.lower > 0 and restraint.upper - restraint.lower <= WHOLE_WIDTH

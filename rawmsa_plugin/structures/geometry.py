@@ -39,7 +39,7 @@ def backbone_torsions(backbone: Tensor) -> tuple[Tensor, Tensor]:
     n, ca, c = backbone.unbind(-2)
     previous_c = c.roll(1, -2)
     bonded = (previous_c - n).norm(dim=-1) < 2
-    bonded[..., 0] = False
+    bonded[..., :1].fill_(False)
     phi, psi = dihedral(previous_c, n, ca, c), dihedral(n, ca, c, n.roll(-1, -2))
     return phi.where(bonded, torch.nan), psi.where(bonded.roll(-1, -1), torch.nan)
 

@@ -12,14 +12,15 @@ from torch.utils.data import DataLoader, Dataset
 from rawmsa_plugin._util.resources import usable_cores
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.networks.joint.network import JointNetwork
 from rawmsa_plugin.networks.regions import RegionsNetwork
 from rawmsa_plugin.training.batches import Batch, collate
-from rawmsa_plugin.training.calibrating import calibrate_regions
+from rawmsa_plugin.training.calibrating import TemperatureFit, calibrate_regions
 from rawmsa_plugin.training.losses import labels_for, total_loss
 from rawmsa_plugin.training.recipe import Recipe
 from rawmsa_plugin.training.sampling import Sampler
 
-_MOST_LOADERS = 4
+_MOST_LOADERS, _LONGEST_WITH_PAIRS = 4, 384
 
 
 class Course(Protocol):
@@ -45,15 +46,20 @@ class AlignmentCourse:
         self.network, self.recipe, self.valid = network, recipe, valid
         self.sampler = Sampler(train, recipe.sampling, network, fixed_shapes=recipe.compile)
         self._outcomes: list[tuple[dict[str, Tensor], dict[str, Tensor]]] = []
+        self._temperatures = TemperatureFit()
 
     def draw(self, rng: np.random.Generator) -> Batch:
         return self.sampler.draw(rng)
 
     def validation(self) -> Iterator[Batch]:
-        """Each chain whole; or for steering, which needs simulated measurements, the same draws each time."""
-        self._outcomes = []
+        """Each chain, as far as pairs fit in memory; or for steering, which needs measurements, the same draws."""
+        self._outcomes, self._temperatures = [], TemperatureFit()
         if not self.network.trains_on_known:
-            return (collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows])]) for chain in self.valid)
+            span = slice(_LONGEST_WITH_PAIRS if {"dist", "contact"} & set(self.network.heads) else None)
+            return (
+                collate([chain.cut(chain.alignment.letters[: self.sampler.max_rows, span], span)])
+                for chain in self.valid
+            )
         sampler = Sampler(self.valid, self.recipe.sampling, self.network, fixed_shapes=False)
         return (sampler.draw(np.random.default_rng(draw)) for draw in range(len(self.valid)))
 
@@ -63,11 +69,13 @@ class AlignmentCourse:
             labels = labels_for(batch, logits)
             if isinstance(self.network, RegionsNetwork) and not torch.is_grad_enabled():
                 self._outcomes.append((logits, labels))
+            elif isinstance(self.network, JointNetwork) and not (torch.is_grad_enabled() or self.recipe.part):
+                self._temperatures.add(logits, labels)
             return total_loss(logits, labels, self.recipe.optimization.contact_weight)
 
     def calibrated(self) -> Any:
         config = self.network.config
-        return calibrate_regions(config, self._outcomes) if self._outcomes else config
+        return calibrate_regions(config, self._outcomes) if self._outcomes else self._temperatures.applied_to(config)
 
 
 def moved(batch: Any, device: torch.device) -> Any:

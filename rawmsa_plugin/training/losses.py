@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -32,6 +33,13 @@ _WEIGHTS = {
     "phi": 0.25,
 }
 _CONTACT_FROM_DISTANCE_WEIGHT = 3
+_SS3_CLASSES = tuple(SS3_STATES.index(state) for state in SS3_OF_SS8)
+
+
+@cache
+def _constant(values: tuple[float, ...], device: torch.device) -> Tensor:
+    """Copied to the device once, and not at every step."""
+    return torch.tensor(values).to(device)
 
 
 def _bins(value: Tensor, low: float, high: float, count: int) -> Tensor:
@@ -40,11 +48,12 @@ def _bins(value: Tensor, low: float, high: float, count: int) -> Tensor:
 
 def residue_labels(batch: Batch) -> dict[str, Tensor]:
     """The class of each residue for each residue head, B x L."""
+    device = batch.tokens.device
     classes = {
         "ss8": batch.ss8,
-        "ss3": batch.ss8.new_tensor([SS3_STATES.index(state) for state in SS3_OF_SS8])[batch.ss8.clamp(min=0)],
-        "rsa": torch.bucketize(batch.rsa, batch.rsa.new_tensor(RSA_EDGES)),
-        "rsa4": torch.bucketize(batch.rsa, batch.rsa.new_tensor(RSA4_EDGES)),
+        "ss3": _constant(_SS3_CLASSES, device)[batch.ss8.clamp(min=0)],
+        "rsa": torch.bucketize(batch.rsa, _constant(RSA_EDGES, device)),
+        "rsa4": torch.bucketize(batch.rsa, _constant(RSA4_EDGES, device)),
         "loose": batch.added.long(),
     }
     labels = {name: label.where(batch.ss8 != IGNORE, IGNORE) for name, label in classes.items()}

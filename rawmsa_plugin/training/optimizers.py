@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from rawmsa_plugin._util.devices import has_fast_bfloat16
 from rawmsa_plugin.training.recipe import Optimization
 
 
@@ -39,7 +40,7 @@ class Muon(Optimizer):
 def _orthogonalise(x: Tensor) -> Tensor:
     if x.shape[1] > x.shape[2]:
         return _orthogonalise(x.mT).mT
-    x = x.bfloat16() if x.is_cuda else x
+    x = x.bfloat16() if not x.is_cpu and has_fast_bfloat16(x.device) else x
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
         square = x @ x.mT

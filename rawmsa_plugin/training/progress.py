@@ -15,6 +15,7 @@ from rawmsa_plugin._util.files import replacing, write_whole
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.checkpoints import network_table, read_description
 from rawmsa_plugin.networks.locations import RUN_MODEL, checkpoint_files
+from rawmsa_plugin.training.pieces import join_pieces
 
 FORMAT_VERSION = 2
 STATE, CURVES = "state.pt", "curves.csv"
@@ -50,16 +51,20 @@ class SavedRun:
     network: dict[str, Any] | None
     weights: dict[str, torch.Tensor]
     optimizers: list[dict[str, Any]]
+    average: dict[str, torch.Tensor] | None
 
 
-def save_run(folder: Path, progress: Progress, network: Network, optimizers: Sequence[Optimizer]) -> None:
-    """Write the state and the curves."""
+def save_run(
+    folder: Path, progress: Progress, network: Network, optimizers: Sequence[Optimizer], average: Network | None
+) -> None:
+    """Write the state and the curves. `average` holds the running mean of the weights, if there is one."""
     state = {
         "format_version": FORMAT_VERSION,
         "progress": asdict(progress),
         "architecture": network_table(network),
         "network": network.state_dict(),
         "optimizers": [optimizer.state_dict() for optimizer in optimizers],
+        "average": average and average.state_dict(),
     }
     with replacing(folder / STATE) as partial:
         torch.save(state, partial)
@@ -74,6 +79,7 @@ def save_run(folder: Path, progress: Progress, network: Network, optimizers: Seq
 def read_run(folder: Path) -> SavedRun | None:
     """Return the run in a folder, or None if a new one may start there."""
     path = folder / STATE
+    join_pieces(folder)
     if not path.exists():
         for other in (*checkpoint_files(folder / RUN_MODEL), folder / CURVES):
             if other.exists():
@@ -88,7 +94,13 @@ def read_run(folder: Path) -> SavedRun | None:
         raise InputError(f"{path}: format version {version} needs a newer release")
     if version == 1:
         state = _from_version_1(state, folder)
-    return SavedRun(Progress(**state["progress"]), state["architecture"], state["network"], state["optimizers"])
+    return SavedRun(
+        Progress(**state["progress"]),
+        state["architecture"],
+        state["network"],
+        state["optimizers"],
+        state.get("average"),
+    )
 
 
 def _from_version_1(state: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -34,6 +34,8 @@ class Sampling(Config, frozen=True, kw_only=True):
         The share of chains that get a random subset of their rows, often a small one, instead of the first rows.
     unrelated
         The share of chains that get rows of other families added.
+    steered, split
+        The shares of chains that get simulated measurements, and that are cut in two and joined again as a complex.
     """
 
     crops: Sizes = (600,)
@@ -41,6 +43,8 @@ class Sampling(Config, frozen=True, kw_only=True):
     max_rows: Size = 768
     subsample: Share = 0.0
     unrelated: Share = 0.0
+    steered: Share = 0.0
+    split: Share = 0.0
     weights: ChainWeights = ChainWeights()
 
     def __post_init__(self) -> None:
@@ -49,7 +53,10 @@ class Sampling(Config, frozen=True, kw_only=True):
 
 
 class Optimization(Config, frozen=True, kw_only=True):
-    """The optimiser. The rate rises over `warmup` steps, and falls to nothing over the last `decay` of the run."""
+    """The optimiser. The rate rises over `warmup` steps, and falls to nothing over the last `decay` of the run.
+
+    With `average`, the weights that are validated and kept are a running mean over about so many steps.
+    """
 
     method: Literal["muon", "adamw", "rmsprop"] = "muon"
     rate: Amount = 2e-3
@@ -57,12 +64,14 @@ class Optimization(Config, frozen=True, kw_only=True):
     warmup: Count = 50
     decay: Amount = 0.7
     contact_weight: Amount = 1.0
+    average: Count = 0
 
 
 class Recipe(Config, frozen=True, kw_only=True):
     """A run ends at `steps` or after `seconds`, whichever comes first. `network` may be empty when fine-tuning.
 
-    `part` names one part of a trained network to train alone, and to add if it is missing.
+    `part` names one part of a trained network to train alone, and to add if it is missing. `recycle` runs
+    the pair blocks twice. With `pieces`, each save is also cut into small files.
     """
 
     network: dict[str, Any] = msgspec.field(default_factory=dict)
@@ -75,6 +84,8 @@ class Recipe(Config, frozen=True, kw_only=True):
     validate_every: Size = 500
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     compile: bool = False
+    recycle: bool = False
+    pieces: bool = False
 
     def __post_init__(self) -> None:
         if not (self.steps or self.seconds):

@@ -1,6 +1,5 @@
 """Draw batches of cropped and altered chains."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,13 +12,14 @@ from rawmsa_plugin.training.batches import Batch, collate
 from rawmsa_plugin.training.measurements import simulate_known
 from rawmsa_plugin.training.recipe import ChainWeights, Sampling
 from rawmsa_plugin.training.rows import add_unrelated, subsample, swap_query, uncover_an_end, vary_depth
+from rawmsa_plugin.training.splitting import split_chains
 from rawmsa_plugin.training.stretches import add_stretches, add_tag
 
 # Shares of chains that get simulated stretches, an end without hits, and (for `regions`) a tag or a hit as query.
 _EXTENDED, _UNCOVERED, _TAGGED, _SWAPPED = 0.3, 0.3, 0.08, 0.4
 _STEERED_ALONE = 0.6  # the share of chains without hits, when steering is trained
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
-_ROW_STEP = 128  # with fixed shapes, depths are rounded up to this so that few shapes are compiled
+_SHALLOW_BATCH, _KNOWN_A_RESIDUE = 256, 6  # with fixed shapes: the lesser depth, and the room for known pairs
 _LONG_DISORDER = "1" * 25
 
 
@@ -55,10 +55,18 @@ class Sampler:
                 chain.cut(chain.alignment.letters[:1]) if rng.random() < _STEERED_ALONE else chain for chain in chains
             ]
             return collate(chains)._replace(known=simulate_known(chains, rng))
-        if not self.fixed_shapes:
-            return collate(chains)
-        deepest = max(chain.alignment.depth for chain in chains)
-        return collate(chains, math.ceil(deepest / _ROW_STEP) * _ROW_STEP, crop)
+        deepest, sampling = max(chain.alignment.depth for chain in chains), self.sampling
+        rows = next(each for each in self.depths if each >= deepest) if self.fixed_shapes else 0
+        batch = collate(chains, rows, crop if self.fixed_shapes else 0)
+        if sampling.steered:
+            size = _KNOWN_A_RESIDUE * crop * count if self.fixed_shapes else None
+            batch = batch._replace(known=simulate_known(chains, rng, sampling.steered, size))
+        return split_chains(batch, sampling.split, rng) if sampling.split else batch
+
+    @property
+    def depths(self) -> tuple[int, ...]:
+        """With fixed shapes, every batch is padded to one of these numbers of rows."""
+        return tuple(sorted({min(_SHALLOW_BATCH, self.max_rows), self.max_rows}))
 
     def _choose(self, which: int, count: int, rng: np.random.Generator) -> list[Chain]:
         weights = self.weights[which]

@@ -26,6 +26,7 @@ class Start(NamedTuple):
     optimizers: list[Optimizer]
     progress: Progress
     is_trained: bool
+    average: dict[str, torch.Tensor] | None = None
 
 
 def start_run(
@@ -46,6 +47,10 @@ def start_run(
         before = network.config
         network.train_only(recipe.part)
         is_trained &= network.config == before
+    if recipe.recycle or recipe.sampling.steered:
+        if not isinstance(network, JointNetwork) or recipe.part:
+            raise InputError("recycle and sampling.steered are for training the whole of a `joint` network")
+        network.train_also(steering=recipe.sampling.steered > 0, recycling=recipe.recycle)
     optimizers = build_optimizers(network.to(device), recipe.optimization)
     if not saved:
         progress = Progress(identity=identity, earlier_steps=origin.trained_steps if origin else 0)
@@ -53,7 +58,7 @@ def start_run(
     network.load_state_dict(saved.weights)
     for optimizer, stored in zip(optimizers, saved.optimizers, strict=True):
         optimizer.load_state_dict(stored)
-    return Start(network, optimizers, saved.progress, is_trained=False)
+    return Start(network, optimizers, saved.progress, is_trained=False, average=saved.average)
 
 
 def _first_network(recipe: Recipe, start_from: Path | None) -> tuple[Network, bool]:

@@ -1,10 +1,12 @@
 """The training loop, in one process or in each of torchrun's."""
 
+import copy
 import hashlib
 import logging
 import math
 import time
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +17,17 @@ import torch.distributed as distributed
 from torch import Tensor, nn
 
 from rawmsa_hooks import InputError
+from rawmsa_plugin._util.devices import has_fast_bfloat16
+from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.datasets.chains import Chain
 from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.checkpoints import save_checkpoint
 from rawmsa_plugin.networks.graphs.refiner import RefinerNetwork
 from rawmsa_plugin.networks.graphs.rotamers import RotamerNetwork
-from rawmsa_plugin.networks.locations import RUN_MODEL
+from rawmsa_plugin.networks.locations import RUN_MODEL, checkpoint_files
 from rawmsa_plugin.training.courses import AlignmentCourse, Course, batches_by_step, moved
-from rawmsa_plugin.training.progress import save_run
+from rawmsa_plugin.training.pieces import cut_into_pieces
+from rawmsa_plugin.training.progress import CURVES, STATE, save_run
 from rawmsa_plugin.training.recipe import Recipe
 from rawmsa_plugin.training.refiner_course import RefinerCourse
 from rawmsa_plugin.training.rotamer_course import RotamerCourse
@@ -30,6 +35,7 @@ from rawmsa_plugin.training.starting import start_run
 
 _LAST_RATE = 0.01  # as a share of the recipe's
 _SECONDS_BETWEEN_SAVES = 60
+_AVERAGED_PART = 5  # early on, the running mean spans only the last fifth of the steps
 logger = logging.getLogger(__name__)
 
 
@@ -54,16 +60,26 @@ class Trainer:
         self.recipe, self.folder, self.device = recipe, folder, device
         self.rank = distributed.get_rank() if distributed.is_initialized() else 0
         checksum = hashlib.sha256("\n".join(chain.id for chain in [*train, *valid]).encode()).hexdigest()
-        self.network, self.optimizers, self.progress, self.fine_tuning = start_run(
-            recipe, checksum, folder, device, start_from
-        )
+        start = start_run(recipe, checksum, folder, device, start_from)
+        self.network, self.optimizers, self.progress, self.fine_tuning, stored_average = start
         self.course, self.chains = _course(self.network, recipe, train, valid, folder), len(train)
-        self.forward: nn.Module = self.network
+        self.average = copy.deepcopy(self.network) if recipe.optimization.average else None
+        if self.average and stored_average:
+            self.average.load_state_dict(stored_average)
+        self.plain: nn.Module = self.network
         if distributed.is_initialized():
-            self.forward = nn.parallel.DistributedDataParallel(self.network)
-        if recipe.compile:
-            self.forward.compile(dynamic=False, mode="reduce-overhead")
-        self.mixed = recipe.precision == "bfloat16" or (recipe.precision == "auto" and device.type == "cuda")
+            self.plain = nn.parallel.DistributedDataParallel(self.network)
+        self.forward = self._compiled() if recipe.compile else self.plain
+        is_fast = device.type != "cpu" and has_fast_bfloat16(device)
+        self.mixed = recipe.precision == "bfloat16" or (recipe.precision == "auto" and is_fast)
+
+    def _compiled(self) -> Any:
+        """Each crop has at most two depths, and so two graphs."""
+        import torch._dynamo.config as dynamo
+
+        dynamo.cache_size_limit = max(dynamo.cache_size_limit, 2 * len(self.recipe.sampling.crops))
+        self.network.prepare_to_compile()
+        return torch.compile(self.plain, dynamic=False, mode="reduce-overhead")
 
     def run(self) -> Path:
         """Train until the recipe's bound, and return the path of the best weights."""
@@ -103,24 +119,47 @@ class Trainer:
         settings, step = self.recipe.optimization, self.progress.step
         torch.manual_seed(dropout_seed)
         self.network.train()
-        self.network.zero_grad()
-        loss = self._loss(self.forward, batch)
-        loss.backward()
+        loss = self._gradients(batch)
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         falling = _LAST_RATE + (1 - done) / settings.decay if settings.decay else 1
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = settings.rate * min(1, (step + 1) / (settings.warmup + 1), falling)
             optimizer.step()
+        if self.average:
+            means, latest = ([each.data for each in network.parameters()] for network in (self.average, self.network))
+            torch._foreach_lerp_(means, latest, 1 / min(settings.average, 1 + step / _AVERAGED_PART))
+        return loss
+
+    def _gradients(self, batch: Any) -> Tensor:
+        """Return the loss. If compiling fails, the run goes on with plain kernels, since its time may be short."""
+        self.network.zero_grad()
+        try:
+            loss = self._loss(self.forward, batch)
+            loss.backward()
+        except Exception as error:
+            if self.forward is self.plain:
+                raise
+            logger.warning("compiling failed, so plain kernels are used: %s", describe(error)[:300])
+            self.forward = self.plain
+            return self._gradients(batch)
         return loss.detach()
 
     @torch.no_grad()
     def _validate(self, train_loss: float) -> None:
+        """Each process takes its share of the chains. The first calibrates on its own share, and saves."""
+        network, processes = (
+            (self.average or self.network).eval(),
+            distributed.get_world_size() if distributed.is_initialized() else 1,
+        )
+        batches = islice(self.course.validation(), self.rank, None, processes)
+        losses = [self._loss(network, batch).item() for batch in batches]
+        if processes > 1:
+            shares: list[Any] = [None] * processes
+            distributed.all_gather_object(shares, losses)
+            losses = [loss for share in shares for loss in share]
         if self.rank != 0:
             return
-        self.network.eval()
-        with torch.compiler.set_stance("force_eager"):
-            losses = [self._loss(self.network, batch).item() for batch in self.course.validation()]
         progress, loss = self.progress, float(np.mean(losses))
         best = min((row["valid_loss"] for row in progress.curves), default=math.inf)
         row = {"step": progress.step, "seconds": progress.seconds, "train_loss": train_loss, "valid_loss": loss}
@@ -128,13 +167,13 @@ class Trainer:
         if loss < best:
             if not progress.curves:  # a model is never on disk without a state beside it
                 self._save(loss)
-            self.network.config = self.course.calibrated()
+            network.config = self.course.calibrated()
             notes = {
                 "recipe": msgspec.to_builtins(self.recipe),
                 "training_chains": self.chains,
                 "valid_loss": loss,
             }
-            save_checkpoint(self.network, self.folder / RUN_MODEL, progress.earlier_steps + progress.step, notes)
+            save_checkpoint(network, self.folder / RUN_MODEL, progress.earlier_steps + progress.step, notes)
         progress.curves.append(row)
         self._save(loss)
 
@@ -142,7 +181,11 @@ class Trainer:
         if not math.isfinite(latest_loss):
             raise InputError(f"the loss is not finite at step {self.progress.step}; lower optimization.rate")
         if self.rank == 0:
-            save_run(self.folder, self.progress, self.network, self.optimizers)
+            save_run(self.folder, self.progress, self.network, self.optimizers, self.average)
+            if self.recipe.pieces:
+                cut_into_pieces(
+                    self.folder, [STATE, CURVES, *(each.name for each in checkpoint_files(Path(RUN_MODEL)))]
+                )
 
 
 def _course(network: Network, recipe: Recipe, train: Sequence[Chain], valid: Sequence[Chain], folder: Path) -> Course:

@@ -123,7 +123,7 @@ def test_cuda(cuda, rawmsa, recipe, dataset, tmp_path):
 def test_each_shipped_recipe_takes_a_step(name, dataset, tmp_path):
     shipped, chains = read_recipe(name), list(read_chains([dataset]))
     small = replace(shipped, steps=1, compile=False, sampling=replace(shipped.sampling, crops=(16,), batches=(1,)))
-    start = weights_file("joint") if name in ("joint-scout", "joint-steering", "regions") else None
+    start = weights_file("joint") if name in ("joint-continue", "joint-scout", "joint-steering", "regions") else None
     trainer = Trainer(small, chains, chains[:1], tmp_path, torch.device("cpu"), start)
     trainer.run()
     assert trainer.progress.curves[-1]["step"] == 1

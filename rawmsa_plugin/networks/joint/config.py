@@ -38,4 +38,5 @@ class JointConfig(Config, frozen=True, kw_only=True):
     dropout: Share = 0.2
     scout: bool = False
     steering: bool = False
+    recycling: bool = False
     calibration: Calibration = Calibration()

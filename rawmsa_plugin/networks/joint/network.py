@@ -42,6 +42,7 @@ class JointNetwork(Network):
         self.final = ResidueStack(config.single, [1] * config.final_blocks, config.dropout)
         self.scout = Scout(config.single, config.dropout) if config.scout else None
         self.steering = Steering(config.pair_blocks, config.pair) if config.steering else None
+        self.recycling = _recycling(config.pair) if config.recycling else None
         self.trains_on_added_stretches, self.scout_only = config.scout, False
         if self.steering:  # it trains only on its own, on examples of what users know
             self.steering.requires_grad_(False)
@@ -59,6 +60,16 @@ class JointNetwork(Network):
         self.requires_grad_(False)
         getattr(self, part).requires_grad_()
 
+    def train_also(self, steering: bool, recycling: bool) -> None:
+        """Train these parts with the trunk. One that is missing is added in a form that changes no prediction yet."""
+        if steering:
+            self.steering = (
+                self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
+            ).requires_grad_()
+        if recycling:
+            self.recycling = self.recycling or _recycling(self.config.pair)
+        self.config = replace(self.config, steering=self.steering is not None, recycling=self.recycling is not None)
+
     def train(self, mode: bool = True) -> Self:
         """Steering is fitted to the trunk as it predicts, without dropout."""
         return super().train(mode and not self.trains_on_known)
@@ -69,9 +80,17 @@ class JointNetwork(Network):
             single = torch.cat([self.rows(each[None, each[:, 0] != PAD]).single for each in tokens])
             return self.scout_logits(single, mask)
         rows = self.rows(tokens)
-        if known is not None:
-            return self.trunk(rows, WholeMap(mask), known=known)
-        return self.scout_logits(rows.single, mask) | self.trunk(rows, WholeMap(mask))
+        logits = self.trunk(rows, WholeMap(mask), known=known)
+        if self.scout is None or self.trains_on_known:
+            return logits
+        return self._with_scout(logits, rows.single, mask)
+
+    def _with_scout(self, logits: dict[str, Tensor], single: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        return logits | self.scout_logits(single, mask)
+
+    def prepare_to_compile(self) -> None:
+        """The scout's LSTMs cannot be compiled. They come last, so leaving them out leaves the rest one graph."""
+        self._with_scout = torch.compiler.disable(self._with_scout)  # type: ignore[method-assign]
 
     def scout_logits(self, single: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
         """The scout's heads from the pooled rows' residue features, if there is a scout."""
@@ -96,18 +115,31 @@ class JointNetwork(Network):
             return _prefixed(QUICK, quick_logits)
         pair = kernels.encode(self.pair_encoder, self.rows.for_pairs(rows, chain_lengths), single)
         steer = self._steering(known)
-        for place, block in enumerate(self.pair_blocks):
-            pair = kernels.update(block, steer(pair, place))  # type: ignore[arg-type]
-        pair = steer(pair, len(self.pair_blocks))
-        pair_logits, gates = kernels.read_out(self.readout, pair)
+        if self.recycling:
+            with torch.no_grad():
+                first_answer = self._through_blocks(pair.clone(), kernels, steer)
+            pair = pair + self.recycling(first_answer.float()).to(pair.dtype)
+        pair_logits, gates = kernels.read_out(self.readout, self._through_blocks(pair, kernels, steer))
         _, final_logits = self.final(self.readout.gather(gates, single), mask, chain_lengths)
         return _prefixed(QUICK, quick_logits) | final_logits | pair_logits
+
+    def _through_blocks(self, pair: Tensor, kernels: PairKernels, steer: Callable[[Tensor, int], Tensor]) -> Tensor:
+        for place, block in enumerate(self.pair_blocks):
+            pair = kernels.update(block, steer(pair, place))  # type: ignore[arg-type]
+        return steer(pair, len(self.pair_blocks))
 
     def _steering(self, known: Known | None) -> Callable[[Tensor, int], Tensor]:
         if known is None or not (len(known.places) or torch.is_grad_enabled()):  # training needs a gradient even then
             return lambda pair, place: pair
         steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
         return lambda pair, place: steering(pair, known, place)
+
+
+def _recycling(width: int) -> torch.nn.LayerNorm:
+    """Feeds the pair blocks' first answer back to them, with a gain that starts at 0."""
+    norm = torch.nn.LayerNorm(width)
+    torch.nn.init.zeros_(norm.weight)
+    return norm
 
 
 def _cycled(values: tuple[int, ...], count: int) -> list[int]:

@@ -30,7 +30,7 @@ class PairEncoder(nn.Module):
     @staticmethod
     def summarise(strength: Tensor, mask: Tensor, rows: PairRows) -> tuple[Tensor, Tensor]:
         """From the couplings' norms, return the gain that makes them average 1, and eight scalars for each pair."""
-        offset = (rows.positions - rows.positions[:, None]).float().expand_as(strength)
+        offset = (rows.positions[:, None] - rows.positions[..., None]).float().expand_as(strength)
         separation, counted = offset.abs(), mask * (offset != 0).float()
         count = counted.sum((1, 2), keepdim=True).clamp(min=1)
         gain = 256 * counted / (256 * (strength * counted).sum((1, 2), keepdim=True) / count + 1e-3)
@@ -56,7 +56,7 @@ class PairEncoder(nn.Module):
 
 def asinh(x: Tensor) -> Tensor:
     """PyTorch's own is not vectorised on CPUs, and takes ten times as long."""
-    if x.is_cuda or x.requires_grad:
+    if not x.is_cpu or x.requires_grad:
         return x.asinh()
     size = x.float().abs()
     return size.square().add_(1).sqrt_().add_(size).log_().copysign_(x)

@@ -14,7 +14,7 @@ from rawmsa_plugin.networks.layers import one_hot
 
 EMBEDDING = 8
 _HEADS = 4
-_CHAIN_JUMP = 200  # the network saw no complexes, so it is told that two chains are this far apart along one
+_CHAIN_JUMP = 200  # the network is told that two chains are this far apart along one
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -35,7 +35,7 @@ class PairRows(NamedTuple):
     white: Tensor  # B N L 20
     embedded: Tensor  # B N L EMBEDDING
     depth: Tensor  # B, effective
-    positions: Tensor  # L, with a jump from each chain to the next
+    positions: Tensor  # B L, with a jump from each chain to the next
 
 
 class _Letters:
@@ -107,9 +107,10 @@ class RowEncoder(nn.Module):
         """Whiten and embed the rows."""
         device = rows.tokens.device
         if chain_lengths:
-            places = torch.from_numpy(positions(chain_lengths, _CHAIN_JUMP)).to(device)
-        else:
-            places = torch.arange(rows.tokens.shape[2], device=device)
+            places = torch.from_numpy(positions(chain_lengths, _CHAIN_JUMP)).to(device)[None]
+        else:  # in training, padding between two stretches makes them two chains
+            real = rows.tokens[:, 0] != PAD
+            places = real.cumsum(1) + _CHAIN_JUMP * (real & ~real.roll(1, 1)).cumsum(1)
         with torch.autocast(rows.tokens.device.type, enabled=False):
             centred = self.embed(one_hot(rows.tokens)) - self.embed(rows.mean)[:, None]
             embedded = centred * (8 * (rows.share + 1e-9).sqrt())[..., None, None]
@@ -132,5 +133,6 @@ def whiten(tokens: Tensor, counts: Overlap, weight: Tensor) -> Tensor:
     kernel.diagonal(dim1=1, dim2=2).add_(4.5 / depth.sqrt())
     letters = one_hot(tokens, GAP).flatten(2)
     centred = letters.sub_(share[:, None] @ letters).mul_(root)
-    white = torch.linalg.solve_triangular(torch.linalg.cholesky(kernel), centred, upper=False)
+    # The kernel is positive definite by construction, and a check would make the host wait for the device.
+    white = torch.linalg.solve_triangular(torch.linalg.cholesky_ex(kernel).L, centred, upper=False)
     return white.contiguous().unflatten(-1, (-1, GAP))

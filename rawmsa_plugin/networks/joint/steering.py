@@ -11,13 +11,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from rawmsa_hooks.scales import DISTANCE_EDGES, PAIR_BINS
+from rawmsa_hooks.scales import DISTANCE_EDGES, PAIR_BINS, WHOLE_WIDTH
 from rawmsa_plugin.networks.joint.pair_blocks import PairReadout
 
 # A distance is described by its two neighbours among these knots, in A: as an upper bound, or as a whole distance.
 _BOUND_KNOTS = (6.0, 8.0, 11.0, 15.0, 20.0, 27.0, 36.0)
 _DISTANCE_KNOTS = (4.0, 5.5, 7.0, 9.0, 11.0, 13.0, 15.0, 17.5, 20.0, 24.0)
-_WHOLE_WIDTH = 3.5  # bounds no further apart than this give a whole distance
 _CLOSEST, _MARGIN = 3.5, 2.0  # A
 _FIXED_STRENGTH = 0.35  # of the mean norm of the pair features
 _NORM_STRIDE = 5
@@ -46,9 +45,12 @@ class Known(NamedTuple):
 class Steering(nn.Module):
     """For each place in the trunk, two vectors a knot: one scaled by the confidence, and one by its cube."""
 
+    knots: Tensor
+
     def __init__(self, blocks: int, width: int) -> None:
         super().__init__()
         self.embed = nn.Parameter(torch.zeros(blocks + 1, 2 * _KNOTS, width, dtype=torch.float32))
+        self.register_buffer("knots", torch.tensor(_BOUND_KNOTS + _DISTANCE_KNOTS), persistent=False)
 
     @classmethod
     def from_readout(cls, readout: PairReadout, blocks: int) -> "Steering":
@@ -70,24 +72,25 @@ class Steering(nn.Module):
     def forward(self, pair: Tensor, known: Known, place: int) -> Tensor:
         """Add to the B x L x L x width features at one place in the trunk; in place, unless they need gradients."""
         scale = pair[:, ::_NORM_STRIDE, 1::_NORM_STRIDE].detach().float().norm(dim=-1).mean()
-        change = (scale * _features(known) @ self.embed[place]).to(pair.dtype)
+        change = (scale * _features(known, self.knots) @ self.embed[place]).to(pair.dtype)
         chain, i, j = known.places.T
         both_orders = chain.repeat(2), torch.cat([i, j]), torch.cat([j, i])
         put = pair.index_put if torch.is_grad_enabled() else pair.index_put_
         return put(both_orders, change.repeat(2, 1), accumulate=True)
 
 
-def _features(known: Known) -> Tensor:
+def _features(known: Known, points: Tensor) -> Tensor:
+    of_bounds, of_distances = points.split([len(_BOUND_KNOTS), len(_DISTANCE_KNOTS)])
     lower, upper = known.bounds.T
-    is_whole = (upper - lower <= _WHOLE_WIDTH)[:, None]
-    as_bound, as_distance = _between_knots(upper, _BOUND_KNOTS), _between_knots((lower + upper) / 2, _DISTANCE_KNOTS)
+    is_whole = (upper - lower <= WHOLE_WIDTH)[:, None]
+    as_bound, as_distance = _between_knots(upper, of_bounds), _between_knots((lower + upper) / 2, of_distances)
     knots, confidence = torch.cat([as_bound * ~is_whole, as_distance * is_whole], 1), known.confidence[:, None]
     return torch.cat([knots * confidence, knots * confidence**3], 1)
 
 
-def _between_knots(values: Tensor, knots: tuple[float, ...]) -> Tensor:
+def _between_knots(values: Tensor, points: Tensor) -> Tensor:
     """K x knots weights of linear interpolation."""
-    points = values.new_tensor(knots)
-    right = torch.bucketize(values.contiguous(), points).clamp(1, len(knots) - 1)
+    right = torch.bucketize(values.contiguous(), points).clamp(1, len(points) - 1)
     share = ((values - points[right - 1]) / (points[right] - points[right - 1])).clamp(0, 1)[:, None]
-    return F.one_hot(right - 1, len(knots)) * (1 - share) + F.one_hot(right, len(knots)) * share
+    places = torch.arange(len(points), device=points.device)
+    return (places == right[:, None] - 1) * (1 - share) + (places == right[:, None]) * share
