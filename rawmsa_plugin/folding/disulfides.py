@@ -72,7 +72,8 @@ def closing_chis(molecule: Molecule, frames: Tensor, bridge: tuple[int, int], li
     strain = 2 * ((path[1] - path[2]).norm(dim=-1) - _BOND).square() + (dihedral(*path).abs() - _TWIST).square()
     strain += 2 * (bond_angle(*path[:3]) - _ANGLE).square() + 2 * (bond_angle(*path[1:]) - _ANGLE).square()
     surprise = 1 - (tried - likeliest[:, None]).cos()
-    return tried[torch.stack(torch.unravel_index((strain + surprise[0, :, None] + surprise[1]).argmin(), strain.shape))]
+    best = int((strain + surprise[0, :, None] + surprise[1]).argmin())
+    return tried[list(divmod(best, len(tried)))]
 
 
 def bridge_terms(molecule: Molecule, bridges: Bridges) -> list[Term]:

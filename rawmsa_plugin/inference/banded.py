@@ -6,6 +6,7 @@ Three maps are allocated once and every other tensor is band-sized, so memory st
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import torch
@@ -84,8 +85,10 @@ def _encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) 
 
 
 def _convolutions(bands: Bands, block: PairBlock, pair: Tensor, inner: Tensor) -> None:
+    bias = cast(Tensor, block.conv1.bias).detach().to(pair.dtype)
+
     def activate(rows: slice, found: Tensor) -> None:
-        torch.ops.aten.gelu_(torch.add(found, block.conv1.bias, out=inner[rows]))  # type: ignore[arg-type]
+        torch.ops.aten.gelu_(torch.add(found, bias, out=inner[rows]))
 
     _convolve(bands, block.conv1, pair, block.norm, activate)
     _convolve(bands, block.conv2, inner, lambda x: x, lambda rows, found: pair[rows].add_(found))

@@ -12,7 +12,9 @@ from typing import Self, TypeVar
 
 import torch
 
-PAIRS_IN_A_BAND = {"cpu": 3072, "cuda": 1 << 20}
+PAIRS_IN_A_BAND = 3072
+"""On a CPU in float32, and thrice that in bfloat16. On a GPU, a band takes a tenth of the memory."""
+_BYTES_A_PAIR, _SHARE_OF_A_GPU = 8000, 0.1
 _MOST_THREADS = 8  # more would queue for the interpreter, so further cores go to PyTorch's own threads
 _T = TypeVar("_T")
 
@@ -23,7 +25,10 @@ class Bands:
     def __init__(self, device: torch.device, length: int, half: bool) -> None:
         self.device, self.length, self.half = device, length, half
         self.cores = torch.get_num_threads() if device.type == "cpu" else 1
-        self.threads = max(min(self.cores, _MOST_THREADS, 2 * length**2 // PAIRS_IN_A_BAND[device.type]), 1)
+        self.pairs = PAIRS_IN_A_BAND * (3 if half else 1)
+        if device.type == "cuda":
+            self.pairs = int(_SHARE_OF_A_GPU * torch.cuda.get_device_properties(device).total_memory / _BYTES_A_PAIR)
+        self.threads = max(min(self.cores, _MOST_THREADS, 2 * length**2 // PAIRS_IN_A_BAND), 1)
         self._pool: ThreadPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -46,7 +51,7 @@ class Bands:
     def cut(self, height: int, width: int, multiple: int = 1, images: int = 1) -> list[slice]:
         """Cut `height` rows into bands of whole `multiple`s, so that the bands of `images` share out evenly."""
         units, even = math.ceil(height / multiple), self.threads // math.gcd(self.threads, images)
-        count = min(math.ceil(height * width / PAIRS_IN_A_BAND[self.device.type] / even) * even, units)
+        count = min(math.ceil(height * width / self.pairs / even) * even, units)
         return [
             slice(k * units // count * multiple, min((k + 1) * units // count * multiple, height)) for k in range(count)
         ]
@@ -66,4 +71,4 @@ class Bands:
 
     def working_bytes(self, tile: int) -> int:
         """About what the tensors of the bands under way take, if a band is at least `tile` rows high."""
-        return 8000 * self.threads * min(max(PAIRS_IN_A_BAND[self.device.type], tile * self.length), self.length**2)
+        return _BYTES_A_PAIR * self.threads * min(max(self.pairs, tile * self.length), self.length**2)

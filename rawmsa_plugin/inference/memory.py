@@ -65,4 +65,5 @@ def _pair_stage_bytes(network: JointNetwork, cells: int, length: int) -> int:
     gates = network.readout.gates.out_features
     results = (size * width + _FLOAT * (gates + sum(PAIR_BINS.values()))) * length**2
     bands_under_way = Bands(network.device, length, half).working_bytes(winograd.TILE)
-    return max(whitening, products, blocks, results, _STORING_A_PAIR * length**2) + bands_under_way + _WINOGRAD_KERNELS
+    storing = _STORING_A_PAIR * length**2 if network.device.type == "cpu" else 0
+    return max(whitening, products, blocks, results, storing) + bands_under_way + _WINOGRAD_KERNELS

@@ -1,7 +1,11 @@
 """One calibrated pass of a network over rows that are already chosen."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import wraps
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
@@ -21,6 +25,9 @@ from rawmsa_plugin.networks.joint.steering import Known
 from rawmsa_plugin.networks.regions import RegionsNetwork
 
 _ROWS_A_KNOWN_PAIR_A_RESIDUE = 5
+_turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lock)
+_Network = TypeVar("_Network", bound=Network)
+_Rest = ParamSpec("_Rest")
 
 
 class Pass(NamedTuple):
@@ -31,16 +38,29 @@ class Pass(NamedTuple):
     depth: float
 
 
+def _in_turn(run: Callable[Concatenate[_Network, _Rest], Pass]) -> Callable[Concatenate[_Network, _Rest], Pass]:
+    """A GPU does one pass at a time. Meanwhile, other threads choose their rows and write their files."""
+
+    @wraps(run)
+    def waiting(network: _Network, /, *arguments: _Rest.args, **options: _Rest.kwargs) -> Pass:
+        with nullcontext() if network.device.type == "cpu" else _turns[network.device]:
+            return run(network, *arguments, **options)
+
+    return waiting
+
+
 def as_batch(tokens: Tokens, network: Network) -> Tensor:
     """N x L tokens as a batch of one, on the network's device."""
     return torch.from_numpy(tokens).to(network.device)[None]
 
 
+@_in_turn
 def plain_pass(network: Network, tokens: Tokens) -> Pass:
     """Run a network that needs no calibration."""
     return Pass(probabilities(network(as_batch(tokens, network))), len(tokens), effective_depth(tokens))
 
 
+@_in_turn
 def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
     """Predict disorder and topology."""
     calibration, heads = network.config.calibration, {}
@@ -52,6 +72,7 @@ def regions_pass(network: RegionsNetwork, tokens: Tokens) -> Pass:
     return Pass(heads, len(tokens), effective_depth(tokens))
 
 
+@_in_turn
 def joint_pass(
     network: JointNetwork,
     tokens: Tokens,

@@ -1,14 +1,9 @@
 """From an alignment to features: find regions, split into domains, choose rows, run, stitch and decode."""
 
-import threading
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import cast
 
 import numpy as np
-import torch
 
 from rawmsa_hooks import Alignment, Contacts, Disorder, Provenance, ProviderError, Settings, Target, Topology
 from rawmsa_hooks.arrays import Feature
@@ -30,8 +25,6 @@ from rawmsa_plugin.networks.base import Network
 from rawmsa_plugin.networks.joint.network import JointNetwork
 from rawmsa_plugin.networks.regions import RegionsNetwork
 
-_gpu_turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lock)
-
 
 def run_joint(
     name: str, network: JointNetwork, regions: RegionsNetwork, alignment: Alignment, settings: Settings, pairs: bool
@@ -41,7 +34,7 @@ def run_joint(
     require_memory(name, network, min(alignment.depth, max_rows), alignment.length, pairs)
     tokens = distinct_rows(tokenize(alignment.letters))
     domains = split_domains(tokens)
-    with computing_on(network.device):
+    with isolated(network.device):
         region_heads = _as_arrays(name, _regions(regions, tokens, max_rows))
         disorder, topology = (
             Disorder(disorder=region_heads["disorder"][:, 1]),
@@ -64,7 +57,7 @@ def run_interface(name: str, network: JointNetwork, target: Target, settings: Se
     """Predict contacts over two joined chains, calibrated for the pairs between them."""
     max_rows, rows = settings.max_rows or network.max_rows, 1 + len(target.pairing)
     require_memory(name, network, min(rows, max_rows), len(target.sequence), pairs=True)
-    with computing_on(network.device):
+    with isolated(network.device):
         found = interface_pass(network, target, max_rows, Guidance.of(settings, network.device))
         heads = _as_arrays(name, found)
     provenance = Provenance(
@@ -82,7 +75,7 @@ def run_interface(name: str, network: JointNetwork, target: Target, settings: Se
 def run_regions(name: str, network: RegionsNetwork, alignment: Alignment, max_rows: int | None) -> dict[str, Feature]:
     """Predict disorder and topology alone. They need no deep alignment, so a shallow one gets no caution."""
     tokens = distinct_rows(tokenize(alignment.letters))
-    with computing_on(network.device):
+    with isolated(network.device):
         found = _regions(network, tokens, max_rows or network.max_rows)
         heads = _as_arrays(name, found)
     return decode(heads, _provenance(name, alignment, found, [], split_domains(tokens)))
@@ -92,17 +85,10 @@ def run_plain(name: str, network: Network, alignment: Alignment, max_rows: int |
     """Run one of the paper's networks on the first rows, as the paper did."""
     rows = min(alignment.depth, max_rows or network.max_rows, network.max_rows)
     require_memory(name, network, rows, alignment.length, pairs=True)
-    with computing_on(network.device):
+    with isolated(network.device):
         found = plain_pass(network, tokenize(alignment.letters[:rows]))
         heads = _as_arrays(name, found)
     return decode(heads, _provenance(name, alignment, found, [*about_depth(alignment, found.depth)], []))
-
-
-@contextmanager
-def computing_on(device: torch.device) -> Iterator[None]:
-    """Set our own modes, and on a GPU wait for a turn."""
-    with _gpu_turns[device] if device.type == "cuda" else nullcontext(), isolated(device):
-        yield
 
 
 def _regions(network: RegionsNetwork, tokens: Tokens, max_rows: int) -> Pass:

@@ -39,7 +39,7 @@ def test_and_not_with_shuffled_weights(chain, tmp_path):
 
 @pytest.mark.parametrize("length", [1, 2, 5, 37])
 def test_bands_give_what_the_training_pass_gives(network, short, length, monkeypatch):
-    monkeypatch.setitem(bands.PAIRS_IN_A_BAND, "cpu", 300)
+    monkeypatch.setattr(bands, "PAIRS_IN_A_BAND", 300)
     tokens = torch.from_numpy(tokenize(short.letters[:, :length]))[None]
     with bands.Bands(torch.device("cpu"), length, half=False) as cut, torch.inference_mode():
         banded = network.trunk(network.rows(tokens), BandedKernels(cut))
