@@ -48,9 +48,13 @@ def refuse_overwriting(*outputs: PathLike | None) -> None:
 def refuse_foreign(path: Path, signature: str) -> None:
     """Raise `InputError` if a file whose name we chose exists, and its start does not match the pattern of ours."""
     refuse_overwriting(path)
-    if not path.is_file():
-        return
-    with path.open("rb") as file:
-        start = file.read(_SIGNATURE_BYTES)
-    if not re.match(signature.encode(), start, re.DOTALL):
+    if path.is_file() and not starts_as(path, signature):
         raise InputError(f"{path} was not written by rawmsa, and would be overwritten; move it, or use another folder")
+
+
+def starts_as(path: Path, signature: str) -> bool:
+    """Whether there is such a file, and its start matches the pattern."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(signature.encode(), file.read(_SIGNATURE_BYTES), re.DOTALL))

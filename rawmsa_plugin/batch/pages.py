@@ -10,7 +10,7 @@ from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.ledger import claim_names, ledger
 from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.reports.content import Content, gather
-from rawmsa_plugin.reports.page import SIGNATURE, index_page, prediction_page
+from rawmsa_plugin.reports.page import SIGNATURE, VIEWER_FILE, has_viewer, index_page, prediction_page, viewer_script
 
 
 def write_pages(sources: Sequence[str], folder: Path, content_of: Callable[[str], Content], reporter: Reporter) -> None:
@@ -20,8 +20,7 @@ def write_pages(sources: Sequence[str], folder: Path, content_of: Callable[[str]
 
     def write_page(job: Job) -> tuple[str, tuple[str, dict[str, str]]]:
         page, content = f"pages/{job.name}.html", content_of(job.sources[0])
-        refuse_foreign(folder / page, SIGNATURE)
-        write_whole(folder / page, prediction_page(content))
+        _write(folder / page, content, shares_viewer=True)
         return page, (job.name, {"Query": content.prediction.name} | content.facts())
 
     written = dict(reporter.each(claim_names(folder, "page-names", sources, [".html"]), write_page, "page"))
@@ -31,9 +30,18 @@ def write_pages(sources: Sequence[str], folder: Path, content_of: Callable[[str]
             write_whole(index, index_page({page: entry for page, entry in pages.items() if (folder / page).exists()}))
 
 
-def write_page_beside(prediction: Prediction, model: Path | None, folder: Path, name: str) -> str:
-    """Write NAME.html among a prediction's other files, and return that name."""
-    page = folder / f"{name}.html"
+def write_page_beside(prediction: Prediction, model: Path | None, page: Path, shares_viewer: bool) -> None:
+    """Write the page of a prediction and its model among their other files."""
+    _write(page, gather(prediction, model=model), shares_viewer)
+
+
+def _write(page: Path, content: Content, shares_viewer: bool) -> None:
     refuse_foreign(page, SIGNATURE)
-    write_whole(page, prediction_page(gather(prediction)))
-    return page.name
+    viewer = page.with_name(VIEWER_FILE)
+    if (
+        shares_viewer
+        and has_viewer(content)
+        and not (viewer.exists() and viewer.read_bytes() == viewer_script().encode())
+    ):
+        write_whole(viewer, viewer_script())
+    write_whole(page, prediction_page(content, shares_viewer))

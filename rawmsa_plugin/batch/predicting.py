@@ -12,6 +12,7 @@ from rawmsa_plugin._util.devices import choose_device
 from rawmsa_plugin._util.files import remove_abandoned
 from rawmsa_plugin._util.guard import is_protected, protecting
 from rawmsa_plugin._util.hosts import default_host
+from rawmsa_plugin._util.messages import depth_text
 from rawmsa_plugin.batch.cluster import run_on_cluster
 from rawmsa_plugin.batch.inputs import expand
 from rawmsa_plugin.batch.jobs import Job, make_jobs
@@ -161,7 +162,8 @@ def report_each(jobs: Sequence[Job], finished: Finished, reporter: Reporter, uni
 def _summary(outcome: Outcome) -> str:
     used = f"query {outcome.query!r}, {outcome.length} residues"
     if outcome.rows_kept:
-        used += f", {outcome.rows_kept} of {outcome.rows_read} rows, effective depth {outcome.effective_depth}"
+        depth = depth_text(outcome.effective_depth or 0, outcome.rows_kept, outcome.rows_read)
+        used += f", {outcome.rows_kept} of {outcome.rows_read} rows, effective depth {depth}"
     if outcome.interface_score is not None:
         used = f"{outcome.paired_rows} paired rows, interface score {outcome.interface_score}"
     if outcome.model_confidence is not None:
@@ -176,5 +178,7 @@ def fingerprint_of(predictor: Predictor, task: Task) -> str:
     weights = [path.read_bytes() for path in sorted(SHIPPED.glob("*.json"))]
     given = (*listed(task.choices.restraints), *listed(task.choices.template))
     weights += [hashlib.sha256(each.read_bytes()).digest() for each in given if isinstance(each, Path)]
-    decisive = replace(task, folder=Path(), force=False, choices=replace(task.choices, device=None))
+    decisive = replace(
+        task, folder=Path(), force=False, shares_viewer=False, choices=replace(task.choices, device=None)
+    )
     return hashlib.sha256(repr((decisive, predictor.plan, versions, weights)).encode()).hexdigest()

@@ -54,7 +54,7 @@ def run_inputs(
         )
         jobs = [aligned.get(name, job) for name, (job, query) in named.items() if not query or name in aligned]
         task = replace(task, fingerprint=fingerprint_of(predictor, task))
-        task = replace(task, protected=inputs_in_the_way(task, jobs))
+        task = replace(task, protected=inputs_in_the_way(task, jobs), shares_viewer=len(named) > 1)
         outcomes += report_each(jobs, workers.run(jobs, task, "contacts" in predictor.plan), reporter, "protein")
         order = {name: place for place, name in enumerate(named)}
         outcomes.sort(key=lambda each: order.get(each.name, order.get(each.name.rpartition(".chain")[0], 0)))

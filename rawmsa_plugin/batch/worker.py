@@ -43,8 +43,8 @@ class Task:
         How to read the inputs.
     pairs
         A job's sources are the chains of a complex, and not alignments of one query.
-    folding, pages
-        How to fold each prediction, if at all; and whether it gets a report.
+    folding, pages, shares_viewer
+        How to fold each prediction, if at all; whether it gets a report; and whether the reports share their viewer.
     fingerprint
         Stands for everything but the input that decides the results. With one, receipts are written and, unless
         `force` is set, trusted.
@@ -65,6 +65,7 @@ class Task:
     pairs: bool = False
     folding: FoldOptions | None = None
     pages: bool = False
+    shares_viewer: bool = False
     fingerprint: str | None = None
     force: bool = False
     longest: int | None = None
@@ -186,7 +187,8 @@ def _finished(job: Job, task: Task, prediction: Prediction, outcome: Outcome) ->
     if task.pages:
         from rawmsa_plugin.batch.pages import write_page_beside
 
-        outcome = replace(outcome, files=[*outcome.files, write_page_beside(prediction, model, task.folder, job.name)])
+        write_page_beside(prediction, model, page := task.folder / f"{job.name}.html", task.shares_viewer)
+        outcome = replace(outcome, files=[*outcome.files, page.name])
     return [outcome]
 
 

@@ -14,8 +14,9 @@ from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.predicting.plan import named_models
 from rawmsa_plugin.providers.files import feature_from_file
-from rawmsa_plugin.reports.content import gather
+from rawmsa_plugin.reports.content import Content, gather
 from rawmsa_plugin.reports.page import prediction_page
+from rawmsa_plugin.reports.shown import model_beside
 from rawmsa_plugin.storage.npz import load_prediction
 
 _PAGES = (".html", ".htm")
@@ -34,7 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help="an .html, .png, .svg or .pdf file; or a folder, for pages and an index",
     )
-    parser.add_argument("--reference", metavar="FILE", type=Path, help="a structure or a model to mark contacts by")
+    parser.add_argument(
+        "--structure", metavar="FILE", type=Path, help="the model to show (default: the one that we folded beside it)"
+    )
+    parser.add_argument("--reference", metavar="FILE", type=Path, help="a known structure to compare with")
     parser.add_argument("--chain", metavar="ID", help="the chain of that structure (default: the best match)")
     parser.add_argument(
         "--model",
@@ -60,9 +64,12 @@ def run(arguments: argparse.Namespace) -> int:
         }
         return replace(stored, **features)
 
+    def content_of(path: str) -> Content:
+        return gather(load(path), *view, model=arguments.structure or model_beside(Path(path)))
+
     with protecting([*paths, *stand_ins.values()]):
         if suffix not in (*_PAGES, *_FIGURES) and not is_stream(output):
-            write_pages(paths, output, lambda path: gather(load(path), *view), reporter)
+            write_pages(paths, output, content_of, reporter)
         elif len(paths) > 1:
             raise InputError(
                 f"{output} can show one prediction, and there are {len(paths)}; give a folder as the output"
@@ -73,5 +80,5 @@ def run(arguments: argparse.Namespace) -> int:
             with replacing(output) as partial:
                 plot(load(paths[0]), *view).savefig(partial)
         else:
-            write_whole(output, prediction_page(gather(load(paths[0]), *view)))
+            write_whole(output, prediction_page(content_of(paths[0])))
     return reporter.exit_status

@@ -9,7 +9,8 @@ from rawmsa_hooks.scales import CONTACT_DISTANCE
 from rawmsa_plugin._util.extras import require
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin._util.messages import printable
-from rawmsa_plugin.reports.content import COLOURS, FAR, Content, gather
+from rawmsa_plugin.reports import palette
+from rawmsa_plugin.reports.content import FAR, Content, gather, verdict
 
 require("matplotlib")
 from matplotlib.axes import Axes  # noqa: E402
@@ -38,7 +39,7 @@ def plot(
     prediction
         From any providers.
     reference, chain
-        A structure or a model by which restraints are marked right or wrong, and the query's chain in it.
+        A structure or a model by which restraints are marked as met or missed, and the query's chain in it.
     selection
         Which contacts to mark.
 
@@ -56,17 +57,17 @@ def plot(
     axes, edges = dict(zip(heights, column, strict=True)), np.arange(len(prediction.sequence) + 1) + 0.5
     figure.suptitle(printable(prediction.name), parse_math=False)
     if prediction.coverage is not None:
-        axes["depth"].stairs(prediction.coverage, edges, fill=True, color=COLOURS["depth"])
+        axes["depth"].stairs(prediction.coverage, edges, fill=True, color=palette.GREY)
         axes["depth"].set(ylabel="Rows")
     ss = prediction.ss
     if ss:
-        for state, name in zip("HEC", ("helix", "strand", "coil"), strict=True):
+        for state, (name, colour) in palette.STATES.items():
             height = ss.residue_reliability * [each == state for each in ss.states]
-            axes["ss"].stairs(height, edges, fill=True, color=COLOURS[state], label=name)
+            axes["ss"].stairs(height, edges, fill=True, color=colour, label=name)
         axes["ss"].set(ylabel="p(state)", ylim=(0, 1))
         axes["ss"].legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small", handlelength=1)
     if prediction.rsa:
-        axes["rsa"].stairs(prediction.rsa.rsa, edges, fill=True, color=COLOURS["rsa"])
+        axes["rsa"].stairs(prediction.rsa.rsa, edges, fill=True, color=palette.BLUE)
         axes["rsa"].set(ylabel="RSA", ylim=(0, 1))
     if prediction.contacts:
         _draw_map(figure, axes["map"], content)
@@ -94,15 +95,24 @@ def _draw_map(figure: Figure, axes: Axes, content: Content) -> None:
         show(np.ma.array(content.distance, mask=~below), "Blues_r", 4, FAR, "Median distance, Å", 0)
     size = max((330 / len(contact)) ** 2, 1)
     if content.reference is not None:
-        i, j = np.nonzero(np.triu(content.reference < CONTACT_DISTANCE, 6))
+        i, j = np.nonzero(np.triu(content.reference.distances < CONTACT_DISTANCE, 6))
         axes.scatter(
             j + 1, i + 1, size, "none", marker="s", edgecolors="0.55", linewidths=0.3, label="in the reference"
         )
-    for right, colour, label in ((None, "E", "restraint"), (True, "right", "right"), (False, "wrong", "wrong")):
-        places = [(link.j + 1, link.i + 1) for link in content.links if link.right is right]
-        if places:
-            x, y = np.transpose(places)
-            axes.scatter(x, y, s=size, c=COLOURS[colour], linewidths=0, label=f"{label} ({len(places)})")
+    for name, colour in palette.VERDICTS.items():
+        pairs = [link.pair for link in content.links if verdict(link.in_reference) == name]
+        if pairs:
+            y, x = np.transpose(pairs) + 1
+            label = f"{'restraint' if name == 'untested' else name} ({len(pairs)})"
+            axes.scatter(
+                x,
+                y,
+                s=size * (2 if name == "missed" else 1),
+                c=colour,
+                marker="X" if name == "missed" else "o",
+                linewidths=0,
+                label=label,
+            )
     if axes.collections:
         figure.legend(
             *axes.get_legend_handles_labels(),

@@ -1,7 +1,10 @@
-"""Self-contained HTML. The templates escape users' text, and a policy bars every request."""
+"""HTML that works offline. The templates escape users' text, and a policy bars every request to a network."""
 
 import base64
+import zlib
 from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
@@ -10,13 +13,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rawmsa_hooks.chains import chain_letter
 from rawmsa_hooks.scales import Floats
-from rawmsa_plugin.reports.content import COLOURS, FAR, Content
+from rawmsa_plugin.reports import palette
+from rawmsa_plugin.reports.content import FAR, Content, Link, verdict
+from rawmsa_plugin.reports.tracks import tracks_of
 
 SIGNATURE = r"<!DOCTYPE html>\n<html lang=.en.>\n<head>\n.*default-src 'none'; style-src 'unsafe-inline'; script-src"
 """How every page of ours starts."""
+VIEWER_FILE = "rawmsa-3Dmol.js"
 _STEPS_AN_ANGSTROM = 4
 _UNKNOWN = 255
-_LISTED_RESTRAINTS = 2000
+_LISTED_RESTRAINTS, _LONGEST_IN_3D = 1000, 9999
 _templates = Environment(
     loader=PackageLoader(__package__, "assets"),
     autoescape=True,
@@ -26,14 +32,31 @@ _templates = Environment(
 )
 
 
-def prediction_page(content: Content) -> str:
-    """Return the page of one prediction."""
-    prediction = content.prediction
+@cache
+def viewer_script() -> str:
+    """3Dmol.js, after its licence."""
+    licence, script = (
+        (files(__package__) / "assets" / "viewer" / name).read_text("utf-8") for name in ("LICENSE", "3Dmol-min.js")
+    )
+    return f"/* {licence} */\n{script}"
+
+
+def has_viewer(content: Content) -> bool:
+    """Whether the page shows a structure."""
+    return bool(content.model or content.reference) and len(content.prediction.sequence) <= _LONGEST_IN_3D
+
+
+def prediction_page(content: Content, shares_viewer: bool = False) -> str:
+    """Return the page of one prediction. With `shares_viewer`, it expects `VIEWER_FILE` in its folder."""
     return _templates.get_template("prediction.html").render(
-        title=prediction.name,
-        prediction=prediction,
+        title=content.prediction.name,
+        prediction=content.prediction,
         content=content,
+        verdict=verdict,
         most_links=_LISTED_RESTRAINTS,
+        has_viewer=has_viewer(content),
+        viewer_file=VIEWER_FILE if shares_viewer else None,
+        viewer_script=viewer_script,
         data=_data(content),
     )
 
@@ -46,32 +69,38 @@ def index_page(pages: Mapping[str, tuple[str, Mapping[str, str]]]) -> str:
 
 
 def _data(content: Content) -> dict[str, Any]:
-    def rounded(values: Floats | None) -> list[float] | None:
-        return None if values is None else values.astype(float).round(2).tolist()
-
-    def packed(values: Floats | None, steps: float) -> str | None:
-        if values is None:
-            return None
-        codes = np.nan_to_num(np.minimum(values * steps, _UNKNOWN - 1), nan=_UNKNOWN).round().astype(np.uint8)
-        return base64.b64encode(codes.tobytes()).decode()
-
-    prediction = content.prediction
-    ss, rsa, contacts = prediction.ss, prediction.rsa, prediction.contacts
+    prediction, model, reference = content.prediction, content.model, content.reference
+    shown = (model or reference) if has_viewer(content) else None
+    packed = {
+        "contact": prediction.contacts and _codes(prediction.contacts.contact, 100),
+        "distance": _codes(content.distance, _STEPS_AN_ANGSTROM),
+        "reference": _codes(reference.distances, _STEPS_AN_ANGSTROM) if reference and prediction.contacts else None,
+        "error": model and _codes(model.aligned_error, 1),
+        "atoms": shown and shown.pdb_text().encode(),
+        "modelFile": model.path.read_bytes() if model and model.confidence is not None else None,
+    }
     return {
         "sequence": prediction.sequence,
         "borders": content.borders,
         "chains": [chain_letter(chain) for chain in range(len(prediction.chain_lengths))],
-        "colours": COLOURS,
-        "coverage": rounded(prediction.coverage),  # type: ignore[arg-type]
-        "states": ss and ss.states,
-        "stateConfidence": ss and rounded(ss.residue_reliability),
-        "rsa": rsa and rounded(rsa.rsa),
-        "rsaConfidence": rsa and rounded(None if rsa.rsa2 is None else rsa.rsa2.max(1)),
-        "percent": contacts and packed(contacts.contact, 100),
-        "distance": packed(content.distance, _STEPS_AN_ANGSTROM),
-        "reference": packed(content.reference, _STEPS_AN_ANGSTROM),
+        "tracks": list(tracks_of(content)),
+        "verdictColours": palette.VERDICTS,
+        "packed": {name: base64.b64encode(zlib.compress(each, 3)).decode() for name, each in packed.items() if each},
+        "modelSuffix": model and model.path.suffix.lower(),
         "steps": _STEPS_AN_ANGSTROM,
         "unknown": _UNKNOWN,
         "far": FAR,
-        "links": [(link.i, link.j, link.right) for link in content.links],
+        "links": [_link(each) for each in content.links],
+        "known": [_link(each) for each in content.known],
     }
+
+
+def _link(link: Link) -> tuple[int, int, str, str]:
+    return *link.pair, verdict(link.in_model), verdict(link.in_reference)
+
+
+def _codes(values: Floats | None, steps: float) -> bytes | None:
+    """A byte for each pair."""
+    if values is None:
+        return None
+    return np.nan_to_num(np.minimum(values * steps, _UNKNOWN - 1), nan=_UNKNOWN).round().astype(np.uint8).tobytes()

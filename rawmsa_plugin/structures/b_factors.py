@@ -1,4 +1,4 @@
-"""Replace the B-factors of a PDB or mmCIF file, and leave the rest of it as it is."""
+"""Read the B-factors of a PDB or mmCIF file; or replace them, and leave the rest of it as it is."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +9,11 @@ from rawmsa_plugin._util.streams import open_text
 from rawmsa_plugin.structures.files import atom_site_block
 
 _OCCUPANCY, _B_FACTOR = slice(54, 60), slice(60, 66)  # columns of a PDB file
+
+
+def read_b_factors(path: Path) -> list[float]:
+    """Those of the first model's atoms, in a file that lists its residues one after another."""
+    return [each.atom.b_iso for each in gemmi.read_structure(str(path))[0].all()]
 
 
 def with_b_factors(path: Path, is_cif: bool, values: Iterable[float]) -> str:
