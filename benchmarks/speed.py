@@ -1,10 +1,10 @@
 """Time the product through each interface, beside a baseline and its peers. Use an otherwise idle machine.
 
-Run: python benchmarks/speed.py DATASET.parquet [--parts warm peers ...] [--prototype DIR] [--peers PYTHON]
+Run: python benchmarks/speed.py DATASET.parquet [--parts warm peers ...] [--peers PYTHON]
 
-The inputs are the dataset's alignments, tiled or mutated to each size. `--prototype` is a folder with the float32
-research network (network.py and joint.safetensors). `--peers` is a Python that has tr-rosetta-pytorch and transformers;
-freecontact and reprof are taken from the PATH.
+The inputs are the dataset's alignments, tiled or mutated to each size. The baseline is our own network as plain float32
+PyTorch layers, as training runs it. `--peers` is a Python that has tr-rosetta-pytorch and transformers; freecontact is
+taken from the PATH.
 """
 
 import argparse
@@ -16,15 +16,13 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import chdir, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from rawmsa_hooks import Alignment, Host
-from rawmsa_plugin import predict, read_alignment, write
+from rawmsa_plugin import fold, load_prediction, predict, read_alignment, write
 from rawmsa_plugin.datasets.parquet import read_chains
 from rawmsa_plugin.inference.memory import working_bytes
 from rawmsa_plugin.msa.tokens import tokenize
@@ -72,14 +70,10 @@ def a3m(alignment: Alignment, name: str = "x.a3m") -> Path:
 
 
 class Benchmark:
-    def __init__(self, alignments: Sequence[Alignment], prototype: Path | None, peers: str | None) -> None:
-        self.alignments, self.peers_python, self.baseline = alignments, peers, None
-        if prototype:
-            sys.path.insert(0, str(prototype))
-            network = __import__("network").JointNetwork().eval()
-            network.load_state_dict(load_file(prototype / "joint.safetensors"))
-            self.baseline = torch.inference_mode()(lambda each: network(torch.from_numpy(tokenize(each.letters))[None]))
-            self.baseline(self.sized(50, 10))
+    def __init__(self, alignments: Sequence[Alignment], peers: str | None) -> None:
+        self.alignments, self.peers_python, network = alignments, peers, load_checkpoint(weights_file("joint"))
+        self.baseline = torch.inference_mode()(lambda each: network(torch.from_numpy(tokenize(each.letters))[None]))
+        self.baseline(self.sized(50, 10))
         predict(self.sized(50, 100))
 
     def sized(self, length: int, depth: int) -> Alignment:
@@ -93,18 +87,34 @@ class Benchmark:
 
     def warm(self) -> None:
         """Full predictions in a warm process, taking turns with the baseline."""
-        for name, inputs in (("the dataset", self.alignments), ("L 400, 256 rows", [self.sized(400, 256)] * 2)):
-            times = [
-                (seconds(predict, replace(each)), self.baseline and seconds(self.baseline, each)) for each in inputs
+        for length in (150, 500, 1000):
+            ours, theirs = (seconds(run, self.sized(length, 256)) for run in (predict, self.baseline))
+            print(f"L {length}, 256 rows: predict() {ours:.1f} s; baseline {theirs:.1f} s")
+
+    def commands(self) -> None:
+        """Every command that follows a prediction, on a short and on a long chain."""
+        for length in (130, 280, 1000):
+            path = a3m(self.sized(length, 256))
+            commands = [
+                f"predict {path} -o out",
+                "fold out/x.npz -o out/x.pdb",
+                "restraints out/x.npz --format rosetta -o x.cst",
+                "check out/x.npz out/x.pdb",
+                "report out/x.npz -o x.html",
+                "table out/x.npz -o x.tsv",
+                "paint out/x.npz out/x.pdb --value rsa -o painted.pdb",
             ]
-            ours = sum(pair[0] for pair in times)
-            theirs = f"; baseline {sum(pair[1] for pair in times):.1f} s" if self.baseline else ""
-            print(f"{name}, {len(inputs)} inputs: {ours:.1f} s{theirs}")
-        matrix = torch.randn(2048, 2048)
-        rate = 2 * 2048**3 / min(seconds(torch.mm, matrix, matrix) for _ in range(5))
-        # For each pair: Winograd's products, the triangle's layers and products, and the first and last layers.
-        done = 2 * (20 * 128**2 * 64 / 36 + 10 * (128 * 448 + 64 * 400) + 256 * 264 + 128 * 580) * 400**2 / (ours / 2)
-        print(f"matrix products: {done / 1e9:.0f} GFLOP/s at L 400, of the machine's {rate / 1e9:.0f}")
+            if length < 1000:
+                commands += [
+                    "fold out/x.npz -o x.pdb --backbone",
+                    "fold out/x.npz -o x.pdb --relax",
+                    f"run {path} -o run{length}",
+                ]
+            print(f"L {length}:", *(f"{each}: {process(*RAWMSA, *each.split())}" for each in commands), sep="\n  ")
+            prediction = load_prediction("out/x.npz")
+            print(f"  x.npz {Path('out/x.npz').stat().st_size / 1e6:.1f} MB")
+            if length < 1000:
+                print(f"  fold() {min(seconds(fold, prediction) for _ in range(2)):.1f} s")
 
     def interfaces(self) -> None:
         """Each interface, over lengths and depths."""
@@ -124,11 +134,11 @@ class Benchmark:
         )
 
     def long(self) -> None:
-        """Long chains, beside the memory that the product expects to need."""
-        for length in (1000, 2500):
-            estimate = working_bytes(load_checkpoint(weights_file("joint")), 256, length, pairs=True) / 1e9
-            found = process(*RAWMSA, "predict", a3m(self.sized(length, 256)), "-o", "out")
-            print(f"L {length}, 256 rows: command {found}; estimated {estimate:.2f} GB beyond the loaded program")
+        """A long chain, beside the memory that the product expects to need."""
+        estimate = working_bytes(load_checkpoint(weights_file("joint")), 256, 2500, pairs=True) / 1e9
+        found = process(*RAWMSA, "predict", a3m(self.sized(2500, 256)), "-o", "out")
+        print(f"L 2500, 256 rows: predict {found}; estimated {estimate:.2f} GB beyond the loaded program")
+        print("L 2500: fold", process(*RAWMSA, "fold", "out/x.npz", "-o", "x.pdb"))
 
     def batch(self) -> None:
         """A thousand alignments, files in to files out."""
@@ -142,7 +152,7 @@ class Benchmark:
         )
 
     def files(self) -> None:
-        """Reading a gigabyte, and writing the default files."""
+        """Reading a gigabyte, and storing a prediction."""
         rows = a3m(self.sized(300, 10_000)).read_text().replace("A-", "Akl-")
         with Path("big.a3m").open("w") as file:
             file.writelines([rows] * (10**9 // len(rows)))
@@ -156,10 +166,8 @@ class Benchmark:
         )
         for length in (100, 300):
             spent = seconds(predict, alignment := self.sized(length, 256))
-            writing = sum(
-                seconds(write, predict(alignment), f"x.{name}", name) for name in ("ss2", "solv", "rr", "npz")
-            )
-            print(f"L {length}: writing takes {writing / spent:.1%} of the prediction's time")
+            writing = seconds(write, predict(alignment), "x.npz", "npz")
+            print(f"L {length}: writing the .npz takes {writing / spent:.1%} of the prediction's time")
 
     def peers(self) -> None:
         """Whole processes, one protein each."""
@@ -176,22 +184,17 @@ class Benchmark:
                 times["ESM-2"] = process(self.peers_python, "-c", ESM, "x.fasta")
             if shutil.which("freecontact"):
                 times["FreeContact"] = process("freecontact", stdin=Path("x.aln"))
-            if shutil.which("reprof"):
-                times["Reprof, one sequence"] = process("reprof", "-i", "x.fasta", "-o", "x.reprof")
             print(f"L {length}:", *(f"{name} {found}" for name, found in times.items()), sep="\n  ")
 
 
 def main() -> None:
-    parts = ["warm", "interfaces", "batch", "files", "peers", "long"]
+    parts = ["warm", "interfaces", "commands", "batch", "files", "peers", "long"]
     parser = argparse.ArgumentParser()
     parser.add_argument("dataset")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--prototype", type=lambda text: Path(text).resolve())
     parser.add_argument("--peers")
     arguments = parser.parse_args()
-    benchmark = Benchmark(
-        [chain.alignment for chain in read_chains([arguments.dataset])], arguments.prototype, arguments.peers
-    )
+    benchmark = Benchmark([chain.alignment for chain in read_chains([arguments.dataset])], arguments.peers)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for part in arguments.parts:
             getattr(benchmark, part)()

@@ -26,7 +26,7 @@ def test_the_commands_work(page, rawmsa, tmp_path, monkeypatch):
         if language == "python":
             exec(block, variables)
             continue
-        for line in block.splitlines():
+        for line in block.replace(" && ", "\n").splitlines():
             program, *arguments = shlex.split(line, comments=True)
             if program == "rawmsa":
                 done = rawmsa(*arguments)

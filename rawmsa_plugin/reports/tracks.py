@@ -31,7 +31,7 @@ def tracks_of(content: Content) -> Iterator[Track]:
     own_rsa = prediction.rsa.rsa if prediction.rsa else None
     for name, rsa in (("Accessibility", own_rsa), ("Reference accessibility", true_rsa)):
         if rsa is not None:
-            yield _values(name, rsa, 1, 2) | {"ramp": [palette.ORANGE, palette.BLUE]}
+            yield _values(name, rsa, 1, 2) | {"ramp": [palette.PALE, palette.BLUE]}
     if prediction.disorder:
         yield _values("Disorder", prediction.disorder.disorder, 1, 2) | {"ramp": [palette.GREY, palette.VERMILION]}
     if prediction.topology:

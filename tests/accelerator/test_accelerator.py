@@ -59,7 +59,7 @@ def trainer(dataset, tmp_path, monkeypatch):
             torch, "compile", lambda module, dynamic, mode: compile(module, dynamic=dynamic, backend=backend)
         )
         monkeypatch.setattr(rows, "overlap", similarity.overlap_by_products)  # as on a GPU
-        sampling = replace(shipped.sampling, crops=(40,), batches=(2,), max_rows=64)
+        sampling = replace(shipped.sampling, crops=(40,), batches=(2,), max_rows=64, split=0.5)
         recipe = replace(shipped, network=NETWORK, sampling=sampling, steps=12, seconds=None)
         chains = list(read_chains([dataset]))
         return Trainer(recipe, chains[:10], chains[10:], tmp_path, torch.device("cpu"))

@@ -33,7 +33,7 @@ function addStructure(box) {
     if (state.selected.length === 2) rods([[...state.selected, INK]], 0.12);
     for (const i of state.selected.filter((each) => points[each])) {
       const { x, y, z } = points[i];
-      viewer.addLabel(residueName(i), { position: { x, y, z }, fontSize: 13, backgroundColor: INK, backgroundOpacity: 0.8 });
+      viewer.addLabel(residueName(i), { position: { x, y, z }, fontSize: 13, backgroundColor: INK, inFront: true });
     }
   }
 
@@ -51,6 +51,6 @@ function addStructure(box) {
   }
   state.views.push(draw);
   for (const choice of box.parentNode.querySelectorAll("input")) choice.onchange = draw;
-  viewer.zoomTo();
+  viewer.zoomTo().zoom(1.15);
   draw();
 }
