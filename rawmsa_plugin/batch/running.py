@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rawmsa_hooks import InputError, RawMsaError
+from rawmsa_plugin._util.files import is_stream
 from rawmsa_plugin._util.guard import protecting
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.aligning import align_into, searched_files, stand_in_path
@@ -73,7 +74,7 @@ def sort_inputs(inputs: Sequence[str], output: Path) -> tuple[list[str], dict[st
             files.append(source)
             try:
                 found = read_queries(source)
-                if found is None and (source == STANDARD_INPUT or is_pasted(source)):
+                if found is None and (source == STANDARD_INPUT or is_pasted(source) or is_stream(Path(source))):
                     raise InputError("this is no sequence; an alignment must be given as a file")
             except (RawMsaError, OSError) as error:
                 found = [Query(Path(source[:80]).stem, source[:80], problem=describe(error))]

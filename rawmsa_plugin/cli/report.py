@@ -65,7 +65,8 @@ def run(arguments: argparse.Namespace) -> int:
         return replace(stored, **features)
 
     def content_of(path: str) -> Content:
-        return gather(load(path), *view, model=arguments.structure or model_beside(Path(path)))
+        prediction = load(path)
+        return gather(prediction, *view, model=arguments.structure or model_beside(Path(path), prediction))
 
     with protecting([*paths, *stand_ins.values()]):
         if suffix not in (*_PAGES, *_FIGURES) and not is_stream(output):

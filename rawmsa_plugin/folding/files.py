@@ -112,7 +112,10 @@ def _pdb_text(structure: gemmi.Structure, models: Sequence[FoldedModel]) -> str:
     """DSSP needs HEADER, SEQRES and CRYST1. A cell of 1 A says that there is none."""
     if len(structure[0]) > _MOST_PDB_CHAINS:
         raise InputError(f"a PDB file holds {_MOST_PDB_CHAINS} chains at most; write a .cif")
-    remarks = [f"folded by rawmsa {version('rawmsa-plugin')}; the B-factor is the predicted lDDT"]
+    remarks = [
+        f"folded by rawmsa {version('rawmsa-plugin')} from {models[0].source}",
+        "the B-factor is the predicted lDDT",
+    ]
     remarks += [
         f"model {number} has confidence {each.confidence.mean():.0f} of 100" for number, each in enumerate(models, 1)
     ]

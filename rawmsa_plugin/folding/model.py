@@ -15,7 +15,7 @@ from rawmsa_plugin.folding.frames import CA, CB, C, N, O
 from rawmsa_plugin.folding.minimising import BackboneFolder
 from rawmsa_plugin.folding.models import FoldedModel
 from rawmsa_plugin.folding.molecule import Molecule
-from rawmsa_plugin.folding.options import MAX_LENGTH, FoldOptions
+from rawmsa_plugin.folding.options import MAX_LENGTH, FoldOptions, contacts_checksum
 from rawmsa_plugin.folding.refining import Refinement
 from rawmsa_plugin.folding.relaxing import relaxed
 from rawmsa_plugin.folding.trust import trusted
@@ -147,6 +147,7 @@ def _model_of(
     coordinates = np.concatenate([atoms[:, order], (atoms[:, C] + _C_OXT * _unit(outward))[:, None]], 1)
     return FoldedModel(
         target=Prediction(name=prediction.name, sequence=prediction.sequence, chain_lengths=prediction.chain_lengths),
+        source=contacts_checksum(prediction),
         residues=np.nonzero(names != "")[0],
         names=names[names != ""],
         coordinates=coordinates[names != ""],

@@ -23,7 +23,12 @@ def modelcif_text(structure: gemmi.Structure, models: Sequence[FoldedModel]) -> 
     """The whole file, for a structure that holds these models."""
     document = gemmi.cif.Document()
     block = document.add_new_block(structure.name)
-    categories = _of_entry(structure.name) | _of_target(models[0]) | _of_method(models) | _of_confidence(models)
+    categories = (
+        _of_entry(structure.name, models[0].source)
+        | _of_target(models[0])
+        | _of_method(models)
+        | _of_confidence(models)
+    )
     for name, rows in categories.items():
         columns = {key: [row[key] for row in rows] for key in rows[0]}
         block.set_mmcif_category(f"_{name}.", columns)
@@ -34,7 +39,7 @@ def modelcif_text(structure: gemmi.Structure, models: Sequence[FoldedModel]) -> 
     return document.as_string(options)
 
 
-def _of_entry(name: str) -> dict[str, Rows]:
+def _of_entry(name: str, source: str) -> dict[str, Rows]:
     software = {"name": "rawmsa-plugin", "classification": "model building", "version": version("rawmsa-plugin")}
     return {
         "entry": [{"id": name}],
@@ -51,7 +56,7 @@ def _of_entry(name: str) -> dict[str, Rows]:
                 "pdbx_ordinal": 1,
                 **software,
                 "type": "program",
-                "description": "Folds predicted distances",
+                "description": f"Folded from {source}",
                 "location": None,
             }
         ],

@@ -26,6 +26,8 @@ class FoldedModel:
     ----------
     target
         The name, the sequence and the chains, as a prediction without features.
+    source
+        A checksum of the contacts that it was folded from.
     residues, names, coordinates
         For each atom: its residue's place in the joined sequence, from 0; its PDB name; and its position in A.
     confidence
@@ -44,6 +46,7 @@ class FoldedModel:
     """
 
     target: Prediction
+    source: str
     residues: NDArray[np.intp]
     names: NDArray[np.str_]
     coordinates: Floats

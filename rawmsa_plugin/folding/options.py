@@ -1,9 +1,10 @@
-"""What a user may ask of the folder. Importing this costs nothing."""
+"""What a user may ask of the folder, and how its files are named and known. This imports no PyTorch."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from rawmsa_hooks import InputError, Selection
+from rawmsa_hooks import InputError, Prediction, Selection
 from rawmsa_plugin._util.extras import require
 
 MAX_LENGTH, MOST_MODELS = 3000, 100
@@ -41,3 +42,8 @@ def check_model_path(path: Path) -> None:
 def errors_path(model: Path) -> Path:
     """Where a model's expected errors are written."""
     return model.with_suffix(ERRORS_SUFFIX)
+
+
+def contacts_checksum(prediction: Prediction) -> str:
+    """What a model's file says of its prediction, so that a report can tell whether the two belong together."""
+    return f"contacts {zlib.crc32(prediction.require_contacts().contact.tobytes()):08x}"

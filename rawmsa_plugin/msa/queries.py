@@ -16,7 +16,7 @@ from rawmsa_plugin.msa.reading.text import Text
 
 MOST_QUERIES = 1_000_000
 _ALWAYS_ALIGNED = (".a3m", ".a2m", ".afa", ".msa", ".mfa")
-_PASTED = re.compile(r"\s*>.*\n(?s:.*)|[A-Z:\s]{8,}\*?\s*|[a-z:\s]{30,}")
+_PASTED = re.compile(r"\s*>.*\n(?s:.*)|[A-Z:\s]{16,}\*?\s*|[a-z:\s]{30,}")
 _CSV_HEADER = re.compile(rb'(?i)\s*"?id"?([,;\t]) ?"?sequence"?')
 _COMMENTS = re.compile(r"(?m)^[ \t]*[#;].*")
 _BARE = re.compile(r"[A-Za-z:*\s]+")
@@ -39,7 +39,7 @@ class Query:
 
 
 def is_pasted(text: str) -> bool:
-    """Whether an argument is a sequence or a FASTA text, and not a file's name."""
+    """Whether an argument is a sequence or a FASTA text, and not a file's name. A short word may be a mistyped one."""
     return bool(_PASTED.fullmatch(text)) and not os.path.exists(text)  # noqa: PTH110, since it may be too long for a path
 
 

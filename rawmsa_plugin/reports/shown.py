@@ -13,7 +13,7 @@ from rawmsa_hooks import InputError, Prediction
 from rawmsa_hooks.scales import Floats, max_area
 from rawmsa_plugin._util.guard import PathLike, starts_as
 from rawmsa_plugin._util.streams import naming
-from rawmsa_plugin.folding.options import MODEL_SIGNATURE, MODEL_SUFFIXES, errors_path
+from rawmsa_plugin.folding.options import MODEL_SIGNATURE, MODEL_SUFFIXES, contacts_checksum, errors_path
 from rawmsa_plugin.structures.b_factors import read_b_factors
 from rawmsa_plugin.structures.measuring import has_side_chains, measure
 from rawmsa_plugin.structures.reading import Structure, read_structure
@@ -93,8 +93,9 @@ class Shown:
         return "".join(lines)
 
 
-def model_beside(stored: Path) -> Path | None:
-    """The model that we folded into the same folder under a prediction's name, unless the prediction is newer."""
-    beside = (stored.with_suffix(suffix) for suffix in MODEL_SUFFIXES)
-    ours = (each for each in beside if starts_as(each, MODEL_SIGNATURE))
-    return next((each for each in ours if each.stat().st_mtime >= stored.stat().st_mtime), None)
+def model_beside(stored: Path, prediction: Prediction) -> Path | None:
+    """The model that we folded from this very prediction, if it lies beside its file under the same name."""
+    if prediction.contacts is None:
+        return None
+    beside, signature = (stored.with_suffix(suffix) for suffix in MODEL_SUFFIXES), f".*{contacts_checksum(prediction)}"
+    return next((each for each in beside if starts_as(each, signature)), None)

@@ -9,9 +9,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from rawmsa_hooks import Atom, DistanceRestraint, Prediction, Restraints
-from rawmsa_plugin import check, fold_ensemble, load_prediction, save_prediction, write_models
+from rawmsa_plugin import check, fold_ensemble, load_prediction, predict, save_prediction, write_models
 from rawmsa_plugin.reports.content import gather
 from rawmsa_plugin.reports.figure import plot
+from rawmsa_plugin.reports.shown import model_beside
 
 NAME = "</script><script>document.title='run'</script> $\\x{ & ${body}"
 
@@ -139,6 +140,14 @@ def test_a_batch_shares_one_viewer(rawmsa, browse, folded, tmp_path):
     assert page.stat().st_size < 400_000
     assert "Redistribution and use" in page.with_name("rawmsa-3Dmol.js").read_text("utf-8")
     assert browse(page).locator("#viewer canvas").count() == 1
+
+
+@pytest.mark.parametrize("suffix", [".pdb", ".cif"])
+def test_only_a_predictions_own_model_is_shown(short, tmp_path, suffix):
+    own, other = predict(short), predict(short, max_rows=3)
+    write_models(fold_ensemble(own, 1, backbone=True), path := tmp_path / f"x{suffix}")
+    assert [model_beside(tmp_path / "x.npz", each) for each in (own, other)] == [path, None]
+    assert 0 < gather(own, model=path).model.confidence.min() < 100
 
 
 def test_a_page_without_contacts(rawmsa, browse, prediction, tmp_path):

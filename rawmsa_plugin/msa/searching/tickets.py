@@ -92,7 +92,7 @@ class Job:
     def _state(self, path: str, form: bytes | None) -> _State:
         try:
             reply = json.loads(self._request(path, form, _MOST_STATE_BYTES))
-            ticket = str(reply.get("id", ""))
+            ticket, self.failures = str(reply.get("id", "")), 0
             return _State(str(reply["status"]), ticket if _TICKET.fullmatch(ticket) else "")
         except (ValueError, KeyError, AttributeError, RecursionError):
             raise ServerError(f"{self.host} does not answer as ColabFold's MMseqs2 server does") from None
@@ -114,7 +114,6 @@ class Job:
             except (OSError, http.client.HTTPException) as error:
                 self._fail(str(getattr(error, "reason", error)))
             else:
-                self.failures *= most_bytes == MOST_BYTES  # a download counts only once it has been unpacked
                 return content
 
     def _read(self, response: http.client.HTTPResponse, most_bytes: int) -> bytes:
