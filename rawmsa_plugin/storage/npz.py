@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import msgspec
 import numpy as np
+from isal import isal_zlib
 
 from rawmsa_hooks import DistanceRestraint, InputError, Prediction, Provenance, Restraints, TorsionRestraint
 from rawmsa_hooks.features import FEATURES
@@ -22,6 +23,7 @@ from rawmsa_plugin._util.guard import PathLike
 FORMAT_VERSION = 2
 _NEGLIGIBLE, _MAY_BE_NEAR, _LEAST_HALF = 2e-4, 0.01, 1e-7
 _VALUES_AT_ONCE = 1 << 17
+_EXPONENT_SHIFT = (127 - 15) << 6  # from the bias of float32 to that of float16
 
 
 class _Known(msgspec.Struct):
@@ -32,7 +34,7 @@ class _Known(msgspec.Struct):
 
 
 def prediction_bytes(prediction: Prediction) -> bytes:
-    """Return the content of the .npz."""
+    """Return the content of the .npz. ISA-L deflates it, since zlib would take longer than all the rest."""
     features = prediction.features()
     provenance = {name: [asdict(run) for run in feature.provenance] for name, feature in features.items()}
     arrays: dict[str, Any] = {
@@ -50,10 +52,11 @@ def prediction_bytes(prediction: Prediction) -> bytes:
     for feature in features.values():
         arrays |= {**feature.arrays(), **feature.derived(prediction.sequence)}
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, array in arrays.items():
             if array is not None:
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    file._compressor = isal_zlib.compressobj(2, wbits=-15)  # type: ignore[attr-defined]
                     if name in PAIR_BINS:
                         _write_distributions(file, array, keeps_last_bin=name == "dist")
                     else:
@@ -68,13 +71,22 @@ def _write_distributions(file: IO[bytes], array: Floats, keeps_last_bin: bool) -
     """
     np.lib.format.write_array_header_1_0(file, {"descr": "<f2", "fortran_order": False, "shape": array.shape})
     for rows in np.array_split(array, 1 + array.size // _VALUES_AT_ONCE):
-        kept = rows * (rows >= _NEGLIGIBLE)
+        halves = _rounded_halves(rows)
+        halves[..., 0] = rows[..., 0] * (rows[..., 0] >= _NEGLIGIBLE)  # 'beyond 20 A' keeps all its digits
         if keeps_last_bin:
-            kept[..., -1] = np.where(rows[..., 0] < 1 - _MAY_BE_NEAR, rows[..., -1].clip(_LEAST_HALF), kept[..., -1])
-        halves = kept.astype("<f2")
-        bits = halves.view("<u2")[..., 1:]  # all but 'beyond 20 A' are rounded to seven significant bits
-        np.copyto(bits, (bits + 8) & 0xFFF0, where=bits > 8)
+            np.copyto(
+                halves[..., -1],
+                rows[..., -1].clip(_LEAST_HALF),
+                where=(rows[..., 0] < 1 - _MAY_BE_NEAR) & (halves[..., -1] == 0),
+            )
         file.write(halves.tobytes())
+
+
+def _rounded_halves(values: Floats) -> Floats:
+    """Probabilities as float16 with six bits after the point. Shifting bits is far faster than NumPy's conversion."""
+    bits = values.astype("<f4", copy=False).view("<u4")
+    shortened = ((bits + (1 << 16)) >> 17).astype("<u2")  # the exponent and six bits, rounded
+    return (((shortened - _EXPONENT_SHIFT) << 4) * (values >= _NEGLIGIBLE)).view("<f2")
 
 
 def save_prediction(prediction: Prediction, path: PathLike) -> None:
