@@ -21,7 +21,7 @@ def fold_stored(sources: Sequence[str], task: Task, workers: Workers, reporter: 
         task.folder.mkdir(parents=True, exist_ok=True)
         require_own_results(table)
         task = replace(task, fingerprint=fingerprint_of(Predictor(replace(task.choices, restraints=None)), task))
-        jobs = claim_names(task.folder, "model-names", sources, task.model_suffixes)
+        jobs = claim_names(task.folder, "model-names", sources, task.model_suffixes, by_chain=False)
         task = replace(task, protected=inputs_in_the_way(task, jobs))
         outcomes = report_each(jobs, workers.run(jobs, task, has_pairs=True), reporter, "model")
         close_batch(table, outcomes, began, reporter)

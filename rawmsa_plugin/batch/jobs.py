@@ -24,15 +24,19 @@ class Job:
 
 
 def make_jobs(
-    sources: Iterable[str], suffixes: Sequence[str], is_free: Callable[[str, str], bool] = lambda name, source: True
+    sources: Iterable[str],
+    suffixes: Sequence[str],
+    is_free: Callable[[str, str], bool] = lambda name, source: True,
+    by_chain: bool = True,
 ) -> list[Job]:
     """One job a source, named by its stem. Where output files would clash, even by case alone, a name gets -2, -3, ...
 
-    Besides equal stems, x clashes with x.chain2 (a chain of a complex) and with x.casp14 (in x.casp14.rr). `is_free`
-    says whether earlier batches have left a name to a source.
+    Besides equal stems, x clashes with x.casp14 (in x.casp14.rr), and with x.chain2 if a complex is written `by_chain`.
+    `is_free` says whether earlier batches have left a name to a source.
     """
     infixes = {long.removesuffix(short) for long in suffixes for short in suffixes if long.endswith(short)}
-    derived = re.compile(rf"(\.chain\d+)?({'|'.join(map(re.escape, infixes))})?$")
+    chain = r"(\.chain\d+)?" if by_chain else ""
+    derived = re.compile(rf"{chain}({'|'.join(map(re.escape, infixes))})?$")
     stems = {source: _stem(source) for source in sources}
     wished = {name.casefold() for name in stems.values()}
     taken: set[str] = set()

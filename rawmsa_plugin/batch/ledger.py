@@ -30,7 +30,9 @@ def ledger(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
         write_whole(path, json.dumps(entries))
 
 
-def claim_names(folder: Path, kind: str, sources: Iterable[str], suffixes: Sequence[str]) -> list[Job]:
+def claim_names(
+    folder: Path, kind: str, sources: Iterable[str], suffixes: Sequence[str], by_chain: bool = True
+) -> list[Job]:
     """Name the jobs. A name that an earlier batch gave to another input stays with that input."""
     with ledger(folder, kind) as owners:
 
@@ -38,7 +40,7 @@ def claim_names(folder: Path, kind: str, sources: Iterable[str], suffixes: Seque
             owner = owners.get(name.casefold())
             return owner is None or owner["path"] == os.path.realpath(source) or owner["glimpse"] == _glimpse(source)
 
-        jobs = make_jobs(sources, suffixes, is_free)
+        jobs = make_jobs(sources, suffixes, is_free, by_chain)
         for job in jobs:
             (source,) = job.sources
             owners[job.name.casefold()] = {"path": os.path.realpath(source), "glimpse": _glimpse(source)}

@@ -23,7 +23,9 @@ def write_pages(sources: Sequence[str], folder: Path, content_of: Callable[[str]
         _write(folder / page, content, shares_viewer=True)
         return page, (job.name, {"Query": content.prediction.name} | content.facts())
 
-    written = dict(reporter.each(claim_names(folder, "page-names", sources, [".html"]), write_page, "page"))
+    written = dict(
+        reporter.each(claim_names(folder, "page-names", sources, [".html"], by_chain=False), write_page, "page")
+    )
     if written:
         with ledger(folder, "pages") as pages:
             pages.update(written)

@@ -1,4 +1,6 @@
-"""Fold the backbone: settle each chain from both mirror images, dock the chains of a complex, and refine the whole."""
+"""Fold the backbone: settle each chain or free domain from both mirror images, dock them, and refine the whole."""
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -14,6 +16,7 @@ from rawmsa_plugin.folding.molecule import Molecule
 from rawmsa_plugin.folding.repulsion import Repulsion
 from rawmsa_plugin.folding.restraining import bounded_terms, table_terms
 from rawmsa_plugin.folding.start import starting_backbones
+from rawmsa_plugin.folding.stretches import independent_lengths
 from rawmsa_plugin.restraints.torsions import TORSION_ATOMS
 
 SETTLE = Stage(40, rate=(0.8, 0.3), bonding=(0.5, 3), repulsion=(0.05, 0.5), parts=5)
@@ -33,20 +36,20 @@ class BackboneFolder:
             bonds=loose_peptides(molecule),
             repulsion=Repulsion(molecule),
         )
-        spans = chain_spans(restraints.chain_lengths) if len(restraints.chain_lengths) > 1 else []
-        self.chains = [BackboneFolder(restraints.within(span), device) for span in spans]
+        lengths = restraints.chain_lengths if len(restraints.chain_lengths) > 1 else independent_lengths(restraints)
+        self.in_parts = replace(restraints, chain_lengths=lengths)
+        spans = chain_spans(lengths) if len(lengths) > 1 else []
+        self.parts = [BackboneFolder(restraints.within(span), device) for span in spans]
 
     def fold(self, start: int) -> Tensor:
         """Return L x 5 x 3 atoms. Each number `start` begins from another first model."""
-        if self.chains:
-            backbones = [chain.molecule.atoms(chain.settle(start).frames)[:, :3].cpu() for chain in self.chains]
-            pose = Pose(frames_of(dock(backbones, self.restraints, start)).to(self.device))
-        else:
-            pose = self.settle(start)
-        return self.molecule.atoms(*self.energy.descend(pose, REFINE))
+        return self.molecule.atoms(*self.energy.descend(self.settle(start), REFINE))
 
     def settle(self, start: int) -> Pose:
-        """One chain, from the mirror image that settles lower."""
+        """Dock the settled parts; or if this is one domain, take the mirror image that settles lower."""
+        if self.parts:
+            backbones = [part.molecule.atoms(part.settle(start).frames)[:, :3].cpu() for part in self.parts]
+            return Pose(frames_of(dock(backbones, self.in_parts, start)).to(self.device))
         starts = (Pose(frames_of(each).to(self.device)) for each in starting_backbones(self.restraints, start))
         settled = [self.energy.descend(each, SETTLE) for each in starts]
         return min(settled, key=lambda pose: self.energy.value(pose, SETTLE))

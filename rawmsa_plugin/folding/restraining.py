@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from rawmsa_plugin.folding.frames import CA, CB
 from rawmsa_plugin.folding.molecule import Molecule
 from rawmsa_plugin.folding.terms import Springs, Table, Term
 from rawmsa_plugin.restraints.coarsening import MOST_SURE_BOUND, on_atoms
-from rawmsa_plugin.restraints.torsions import TORSION_ATOMS
+from rawmsa_plugin.restraints.torsions import TORSION_ATOMS, residues_with
 from rawmsa_plugin.structures.amino_acids import BACKBONE
 
 WEIGHTS = {"dist": 1.0, "omega": 0.5, "theta": 0.5, "phi": 0.5, "backbone_phi": 2.0, "backbone_psi": 2.0}
@@ -57,6 +58,9 @@ def bounded_terms(restraints: Restraints, molecule: Molecule) -> list[Term]:
 
 def _table(name: str, table: Potentials, molecule: Molecule) -> Table:
     contact_slots = np.where(molecule.names[:, CB] == "", CA, CB)
+    if name in TORSION_ATOMS:  # a part that was cut from a chain lacks the torsions at its new ends
+        kept = np.isin(table.residues[:, 0], residues_with(name, molecule.chain_lengths))
+        table = replace(table, residues=table.residues[kept], energy=table.energy[kept])
     columns = []
     for column, shift, atom in _ATOMS_OF[name]:
         residues = table.residues[:, column] + shift

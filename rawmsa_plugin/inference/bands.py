@@ -71,4 +71,5 @@ class Bands:
 
     def working_bytes(self, tile: int) -> int:
         """About what the tensors of the bands under way take, if a band is at least `tile` rows high."""
-        return _BYTES_A_PAIR * self.threads * min(max(self.pairs, tile * self.length), self.length**2)
+        size = _BYTES_A_PAIR // (3 if self.half and self.device.type == "cpu" else 1)
+        return size * self.threads * min(max(self.pairs, tile * self.length), self.length**2)

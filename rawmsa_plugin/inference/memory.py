@@ -18,7 +18,7 @@ _FLOAT = 4
 # Bytes for each cell of the alignment, or each pair of rows or residues, as measured.
 _POOLING_A_CELL, _EXPANDING_A_CELL, _PRODUCTS_A_CELL, _WHITENING_A_CELL, _PAPER_A_CELL = 12, 100, 200, 300, 400
 _OVERLAP_A_ROW_PAIR, _SCALARS_A_PAIR, _RESIDUE_STACK_A_CHANNEL = 24, 100, 50
-_STORING_A_PAIR = 1100  # the results, and their copies while they are stitched and written
+_STORING_A_PAIR = 950  # the results, and their copies while they are stitched and written
 _MOST_EXPANDED, _WINOGRAD_KERNELS = 200 << 20, 100 << 20
 
 

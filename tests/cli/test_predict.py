@@ -17,9 +17,8 @@ def test_default_files_and_silence(rawmsa, short, short_file, tmp_path):
     done = rawmsa("predict", short_file, "-o", tmp_path / "out")
     assert (done.status, done.out) == (0, "")
     assert listing(tmp_path / "out") == ["x.npz", "x.rr", "x.solv", "x.ss2"]
-    np.testing.assert_array_equal(
-        load_prediction(tmp_path / "out" / "x.npz").contacts.dist, predict(short).contacts.dist
-    )
+    stored = load_prediction(tmp_path / "out" / "x.npz")
+    np.testing.assert_array_equal(stored.contacts.contact, predict(short).contacts.contact)
 
 
 def test_only_ss_and_rsa(rawmsa, example, tmp_path):

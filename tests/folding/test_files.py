@@ -97,15 +97,15 @@ def test_the_expected_errors_are_in_the_alphafold_databases_form(models, path):
 def test_many_predictions_fold_and_resume(rawmsa, short_file, tmp_path):
     folder = tmp_path / "out"
     rawmsa("predict", short_file, "-o", folder)
-    save_prediction(load_prediction(folder / "x.npz"), folder / "y.npz")
+    save_prediction(load_prediction(folder / "x.npz"), folder / "x.chain1.npz")
     save_prediction(predict(short_file, only="ss"), folder / "z.npz")
-    (folder / "y.cif").write_text("a crystal structure")
+    (folder / "x.chain1.cif").write_text("a crystal structure")
     done = rawmsa("fold", folder, "-o", folder, "--cif", "--json")
-    assert [each["status"] for each in json.loads(done.out)["results"]] == ["done", "failed", "failed"]
+    assert [each["status"] for each in json.loads(done.out)["results"]] == ["failed", "done", "failed"]
     assert "lacks the feature 'contacts'" in done.err
-    assert (folder / "y.cif").read_text() == "a crystal structure"
+    assert (folder / "x.chain1.cif").read_text() == "a crystal structure"
     assert (folder / "x.pae.json").exists()
-    (folder / "y.cif").unlink()
+    (folder / "x.chain1.cif").unlink()
     assert json.loads(rawmsa("fold", folder, "-o", folder, "--cif", "--json").out)["kept"] == 1
     assert json.loads(rawmsa("fold", folder, "-o", folder, "--cif", "--backbone", "--json").out)["done"] == 2
     assert "model_confidence" in (folder / "models.tsv").read_text()

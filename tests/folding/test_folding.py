@@ -28,6 +28,7 @@ from rawmsa_plugin.folding.measures import measure
 from rawmsa_plugin.folding.model import fold
 from rawmsa_plugin.folding.molecule import Molecule
 from rawmsa_plugin.folding.refining import Refinement
+from rawmsa_plugin.folding.stretches import independent_lengths
 from rawmsa_plugin.structures.geometry import backbone_torsions, true_distances
 
 GAMMA = ("CG", "CG1", "OG", "OG1", "SG")
@@ -178,7 +179,7 @@ def replace_coordinates(trace, chain):
     return native
 
 
-def test_the_expected_error_is_large_between_domains_that_nothing_joins(prediction):
+def test_domains_that_nothing_joins_fold_apart_and_have_a_large_expected_error(prediction):
     span, far = slice(16, 144), np.eye(37, dtype=np.float32)[0]
     dist = np.broadcast_to(far, (256, 256, 37)).copy()
     dist[:128, :128] = dist[128:, 128:] = prediction.contacts.dist[span, span]
@@ -187,6 +188,7 @@ def test_the_expected_error_is_large_between_domains_that_nothing_joins(predicti
         contacts=Contacts(contact=dist[..., 1:13].sum(-1), dist=dist),
         ss=SecondaryStructure(ss3=np.tile(prediction.ss.ss3[span], (2, 1))),
     )
+    assert independent_lengths(Host().restraints(twice)) == pytest.approx((128, 128), abs=8)
     errors = fold_ensemble(twice, 1, backbone=True)[0].aligned_error
     assert errors[:128, 128:].mean() > 15 > 10 > errors[:128, :128].mean()
 

@@ -17,7 +17,7 @@ def saved(tmp_path):
 
 def test_shipped_weights_load_and_have_cards():
     paths = list(SHIPPED.glob("*.safetensors"))
-    assert len(paths) == 6
+    assert len(paths) == 8
     assert sum(path.stat().st_size for path in paths) < 60e6
     for path in paths:
         assert not load_checkpoint(path).training

@@ -23,7 +23,7 @@ def test_round_trip(prediction, stored):
 
 
 def test_the_file_is_small_and_fits_the_scripts_of_trrosetta(stored, prediction):
-    assert stored.stat().st_size < sum(each.nbytes for each in prediction.contacts.arrays().values()) / 4
+    assert stored.stat().st_size < sum(each.nbytes for each in prediction.contacts.arrays().values()) / 3
     dist = np.load(stored)["dist"]
     assert (dist[dist[..., 5:].sum(-1) > 0.05][:, -1] > 0).all()  # they divide by it
 

@@ -44,7 +44,7 @@ def test_the_rotamers_learn_from_crystals_and_then_from_folded_models(rawmsa, si
         "train", "rotamers-folded", *datasets, "--start-from", tmp_path / "a", "-o", tmp_path / "b", "--steps", 20
     )
     assert done.status == 0
-    assert len([*(tmp_path / "b" / "labels").iterdir()]) == 12
+    assert len([*(tmp_path / "b" / "labels").iterdir()]) == 11  # the first stretch lacks coordinates
     assert losses(tmp_path / "b")[0] < losses(tmp_path / "a")[0]
 
 
