@@ -11,7 +11,7 @@ from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin._util.guard import is_protected
 from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
-from rawmsa_plugin.batch.ledger import HIDDEN_FOLDER
+from rawmsa_plugin.batch.ledger import HIDDEN_FOLDER, UNUSABLE
 from rawmsa_plugin.batch.reporter import progress
 from rawmsa_plugin.msa.a3m import target_text
 from rawmsa_plugin.msa.queries import Query
@@ -23,7 +23,8 @@ _LONGEST_NAME = 80
 def stand_in_path(query: Query) -> str:
     """A path that no file has, by which a query is named as a file would be, and is known again."""
     name = re.sub(r"[^\w.+-]+", "_", query.name, flags=re.ASCII).strip("._-+")[:_LONGEST_NAME] or "query"
-    return f"/sequences/{_checksum(query.name, query.text, query.problem)}/{name}.fasta"
+    root = UNUSABLE if query.problem else "/sequences/"
+    return f"{root}{_checksum(query.name, query.text, query.problem)}/{name}.fasta"
 
 
 def align_into(

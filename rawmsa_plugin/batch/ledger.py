@@ -14,6 +14,8 @@ from rawmsa_plugin._util.files import write_whole
 from rawmsa_plugin.batch.jobs import Job, make_jobs
 
 HIDDEN_FOLDER = ".rawmsa"
+UNUSABLE = "/unusable/"
+"""Starts the stand-in path of an input that wrote nothing. Its name stays free, for when it is corrected."""
 _GLIMPSE_BYTES = 1 << 14
 
 
@@ -38,7 +40,9 @@ def claim_names(
 
         def is_free(name: str, source: str) -> bool:
             owner = owners.get(name.casefold())
-            return owner is None or owner["path"] == os.path.realpath(source) or owner["glimpse"] == _glimpse(source)
+            if owner is None or owner["glimpse"].startswith(UNUSABLE):
+                return True
+            return owner["path"] == os.path.realpath(source) or owner["glimpse"] == _glimpse(source)
 
         jobs = make_jobs(sources, suffixes, is_free, by_chain)
         for job in jobs:

@@ -166,30 +166,31 @@ def _finished(job: Job, task: Task, prediction: Prediction, outcome: Outcome) ->
     """Fold the prediction and draw its page, if the task asks. One that cannot be folded keeps its other files."""
     model = None
     if task.folding:
-        path, later = (
-            task.folder / (job.name + task.folding.suffix),
-            task.choices.restraints if task.step == "fold" else None,
-        )
-        try:
-            refuse_foreign(path, MODEL_SIGNATURE)
-            folded = fold_to_file(prediction, path, task.folding, later, task.choices.device)
-        except InputError as error:
-            outcome = replace(outcome, status="failed", messages=[naming_source(job, describe(error))])
-        else:
-            files, messages = (
-                [*outcome.files, *(each.name for each in folded.files)],
-                [*outcome.messages, *folded.messages],
-            )
-            model, outcome = (
-                path,
-                replace(outcome, model_confidence=round(folded.confidence, 1), files=files, messages=messages),
-            )
+        path = task.folder / (job.name + task.folding.suffix)
+        outcome = _with_model(outcome, prediction, path, task, task.folding)
+        model = path if outcome.status == "done" else None
     if task.pages:
         from rawmsa_plugin.batch.pages import write_page_beside
 
-        write_page_beside(prediction, model, page := task.folder / f"{job.name}.html", task.shares_viewer)
+        page = task.folder / f"{job.name}.html"
+        write_page_beside(prediction, model, page, task.shares_viewer)
         outcome = replace(outcome, files=[*outcome.files, page.name])
     return [outcome]
+
+
+def _with_model(outcome: Outcome, prediction: Prediction, path: Path, task: Task, options: FoldOptions) -> Outcome:
+    later = task.choices.restraints if task.step == "fold" else None  # a fresh prediction remembers them
+    try:
+        refuse_foreign(path, MODEL_SIGNATURE)
+        folded = fold_to_file(prediction, path, options, later, task.choices.device)
+    except InputError as error:
+        return replace(outcome, status="failed", messages=[naming_source(outcome.input, describe(error))])
+    return replace(
+        outcome,
+        model_confidence=round(folded.confidence, 1),
+        files=[*outcome.files, *(each.name for each in folded.files)],
+        messages=[*outcome.messages, *folded.messages],
+    )
 
 
 def _screen(job: Job, predictor: Predictor, target: Target) -> list[Outcome]:

@@ -68,6 +68,13 @@ def test_a_batch_names_each_failure_and_resumes(rawmsa, server, alignment, short
     assert (again["done"], again["kept"], again["failed"], len(server.jobs)) == (1, 6, 4, 2)
 
 
+def test_a_corrected_sequence_keeps_its_name(rawmsa):
+    for row in ("MKV1LH", "MKVLLH"):
+        Path("q.fasta").write_text(f">a\n{row}\n")
+        rawmsa("run", "q.fasta", "-o", "out", "--single-sequence", "--only", "ss")
+    assert {name: row["status"] for name, row in results().items()} == {"a": "done"}
+
+
 def test_without_a_source_the_choices_are_named(rawmsa, example):
     done = rawmsa("run", example.fasta, "-o", "out")
     assert all(each in done.err for each in ("--msa-server", "--database", "--language-model", "--single-sequence"))
