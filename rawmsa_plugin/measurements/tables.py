@@ -1,12 +1,12 @@
 """Tables of known distances: our own, and xiFDR's links."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 
 from rawmsa_hooks import Atom, DistanceRestraint, InputError
 from rawmsa_hooks.chains import chain_letter, chain_spans
 from rawmsa_plugin._util.streams import naming
+from rawmsa_plugin._util.tables import Row, read_rows
 from rawmsa_plugin.measurements.residues import Numbering, every_pair, number
 
 OWN_HEADER, XIFDR_HEADER = re.compile(r"(?i)residue[ _]?[12]"), re.compile(r"(?i)fromSite")
@@ -26,32 +26,11 @@ _REACH = {
     "DMTMM": 21,
 }
 _MOST_SURE_LINK = 0.99
-Row = dict[str, str]
-
-
-def _rows(lines: Sequence[str], header_pattern: re.Pattern[str]) -> Iterator[tuple[int, Row]]:
-    """Each row under the header, by lower-case column name, with its line. Titles above and blank rows are skipped."""
-    start = max(range(len(lines)), key=lambda place: min(len(header_pattern.findall(lines[place])), 2))
-    delimiter = max("\t;,", key=lines[start].count)
-    if delimiter not in lines[start]:
-        lines, delimiter = ["\t".join(line.split()) for line in lines], "\t"
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    header = [re.sub(r"[\s_#]|\((a|å)\)", "", name.lower()) for name in next(reader)]
-    repeated = [name for name in header if name and header.count(name) > 1]
-    if repeated:
-        raise InputError(f"line {start + 1}: the column {repeated[0]!r} comes twice")
-    yield start + 1, dict.fromkeys(header, "")
-    for cells in reader:
-        line, cells = start + reader.line_num, [cell.strip() for cell in cells]
-        if any(cells[len(header) :]):
-            raise InputError(f"line {line}: there are {len(cells)} cells, and {len(header)} columns")
-        if any(cells) and not cells[0].startswith("#"):
-            yield line, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
 
 
 def read_own_table(lines: Sequence[str], numbering: Numbering) -> Iterator[DistanceRestraint]:
     """Read the columns of `_REQUIRED`, and any of `_OPTIONAL`."""
-    rows = _rows(lines, OWN_HEADER)
+    rows = read_rows(lines, OWN_HEADER)
     line, header = next(rows)
     for name in header.keys() - {*_REQUIRED, *_OPTIONAL, ""}:
         raise InputError(f"line {line}: {name!r} is no column; choose from {', '.join(_REQUIRED + _OPTIONAL)}")
@@ -73,7 +52,7 @@ def read_own_table(lines: Sequence[str], numbering: Numbering) -> Iterator[Dista
 
 def read_xifdr(lines: Sequence[str], numbering: Numbering) -> Iterator[DistanceRestraint]:
     """Read the links within the target, without decoys. Each reaches as far as its crosslinker."""
-    (line, header), *rows = _rows(lines, XIFDR_HEADER)
+    (line, header), *rows = read_rows(lines, XIFDR_HEADER)
     for name in (name for name in ("protein1", "protein2", "tosite") if name not in header):
         raise InputError(f"line {line}: the column {name!r} of xiFDR's table of links is missing")
     rows = [

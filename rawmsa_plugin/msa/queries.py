@@ -1,6 +1,5 @@
 """The sequences that a user wants alignments for: pasted, in a FASTA file, or in ColabFold's CSV."""
 
-import csv
 import os
 import re
 from collections import Counter
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from rawmsa_hooks import InputError
 from rawmsa_plugin._util.streams import naming, open_text, uncompressed_name
+from rawmsa_plugin._util.tables import read_rows
 from rawmsa_plugin.msa.reading import read_sequence, read_target
 from rawmsa_plugin.msa.reading.sources import open_source
 from rawmsa_plugin.msa.reading.text import Text
@@ -17,7 +17,7 @@ from rawmsa_plugin.msa.reading.text import Text
 MOST_QUERIES = 1_000_000
 _ALWAYS_ALIGNED = (".a3m", ".a2m", ".afa", ".msa", ".mfa")
 _PASTED = re.compile(r"\s*>.*\n(?s:.*)|[A-Z:\s]{16,}\*?\s*|[a-z:\s]{30,}")
-_CSV_HEADER = re.compile(rb'(?i)\s*"?id"?([,;\t]) ?"?sequence"?')
+_COLUMN = re.compile(r'(?i)(?<![^,;\t])[ "]*(id|sequence)[ "]*(?![^,;\t])')
 _COMMENTS = re.compile(r"(?m)^[ \t]*[#;].*")
 _BARE = re.compile(r"[A-Za-z:*\s]+")
 
@@ -55,12 +55,15 @@ def read_queries(source: str) -> list[Query] | None:
     origin, name = "the pasted sequence" if pasted else opened.label, opened.file_name or "query"
     with naming(origin), open_text(opened.stream) as decoded:
         text = Text(decoded)
-        table = _CSV_HEADER.match(text.head)
         start = _COMMENTS.sub("", text.head.decode()).lstrip()
+        table = not start.startswith(">") and any(len(_COLUMN.findall(line)) > 1 for line in start.splitlines())
         if not (table or start.startswith(">") or _BARE.fullmatch(start)):
             return None
-        content = _COMMENTS.sub("", text.whole().decode()).strip()
-    records = list(_table_records(content, table[1].decode()) if table else _records(content, name))
+        whole = text.whole().decode()
+        content = _COMMENTS.sub("", whole).strip()
+        records = list(_table_records(whole) if table else _records(content, name))
+    if not records:
+        raise InputError(f"{origin}: the table has a header, and no sequences under it")
     if len(records) > MOST_QUERIES:
         raise InputError(f"{origin}: there are {len(records):,} sequences, and the limit is {MOST_QUERIES:,}")
     if not table and _is_alignment(content, [row for _, row in records]):
@@ -68,10 +71,10 @@ def read_queries(source: str) -> list[Query] | None:
     return [_query(title.split(maxsplit=1)[0] if title.strip() else name, row, origin) for title, row in records]
 
 
-def _table_records(content: str, delimiter: str) -> Iterator[tuple[str, str]]:
-    for row in csv.reader(content.splitlines()[1:], delimiter=delimiter, skipinitialspace=True):
-        if any(row):
-            yield "_".join(row[0].split()), "".join(row[1:2])
+def _table_records(content: str) -> Iterator[tuple[str, str]]:
+    _, *rows = read_rows(content.splitlines(), _COLUMN)
+    for _, row in rows:
+        yield "_".join(row["id"].split()), row["sequence"]
 
 
 def _records(content: str, name: str) -> Iterator[tuple[str, str]]:

@@ -107,6 +107,13 @@ def test_a_strangers_file_is_never_replaced(rawmsa, alignment, suffix):
     assert Path(f"out/query.{suffix}").read_text() == "mine"
 
 
+@pytest.mark.parametrize(("content", "cause"), [("id,sequence\n", "no sequences under it"), ("", "empty")])
+def test_a_file_without_sequences_is_an_error(rawmsa, content, cause):
+    Path("q.csv").write_text(content)
+    outcome = rawmsa("run", "q.csv", "-o", "out", "--single-sequence")
+    assert outcome.status and cause in outcome.err
+
+
 def test_predict_sends_different_proteins_to_run(rawmsa, database):
     assert "`rawmsa run`" in rawmsa("predict", database, "-o", "out").err
 
@@ -118,6 +125,9 @@ def test_predict_sends_different_proteins_to_run(rawmsa, database):
         (">a\nMKVLH\n>b\nMKVLW\n", "utf-8-sig", {"a": "MKVLH", "b": "MKVLW"}),
         (">a\nMKV-LH\n>b\nMKVLWHHHH\n", "utf-8", {"a": "MKVLH", "b": "MKVLWHHHH"}),
         ("id;sequence\nmy protein;MKVLH:EWR\n;\n", "utf-8", {"my_protein": "MKVLH:EWR"}),
+        ("My targets,,\n\n Sequence , note, ID\nMKVLH,new,a\n", "utf-8", {"a": "MKVLH"}),
+        ("id\tsequence\n\tMKVLH\n", "utf-8", {"q": "MKVLH"}),
+        ("key,sequence\n-1,MKVLH\n", "utf-8", None),
         ("MKVLHEWRSD\n", "utf-8", {"q": "MKVLHEWRSD"}),
         (">a\nMKVLH\n>b\nMK-LaW\n", "utf-8", None),
         ("MKVLH\nMK-LH\n", "utf-8", None),
