@@ -100,10 +100,7 @@ class Host:
         if isinstance(alignment, Target):
             return self._predict_target(alignment, providers, settings)
         if settings.known:
-            try:
-                settings.known.validate(alignment.sequence)
-            except ValueError as error:
-                raise InputError(f"the known restraints cannot be used: {error}") from None
+            settings.known.require_usable(alignment.sequence)
         wanted_of: dict[str, list[str]] = {}
         for name, provider in providers.items():
             if name not in FEATURES:

@@ -185,6 +185,13 @@ class Restraints:
             if name == "CB" and sequence[residue] == "G":
                 raise ValueError(f"residue index {residue} is a glycine, which has no CB")
 
+    def require_usable(self, sequence: str) -> None:
+        """As `validate`, for restraints that a user gave: the error is an `InputError`."""
+        try:
+            self.validate(sequence)
+        except ValueError as error:
+            raise InputError(f"the known restraints cannot be used: {error}") from None
+
 
 def _stacked(first: Potentials, second: Potentials) -> Potentials:
     if not np.array_equal(first.grid, second.grid):

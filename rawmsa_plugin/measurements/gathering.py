@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from rawmsa_hooks import InputError, Prediction, Restraints
+from rawmsa_hooks import Prediction, Restraints
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.measurements.files import read_restraints
 
@@ -27,10 +27,7 @@ def gather_known(restraints: Given, templates: Given, sequence: str, chain_lengt
     known = Restraints(sequence=sequence, chain_lengths=tuple(chain_lengths))
     for part in parts:
         known = known.merged(part)
-    try:
-        known.validate(sequence)
-    except ValueError as error:
-        raise InputError(f"the known restraints cannot be used: {error}") from None
+    known.require_usable(sequence)
     return known
 
 
