@@ -14,7 +14,9 @@ from rawmsa_plugin._util.messages import describe
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.local import Finished
 from rawmsa_plugin.batch.outcomes import Outcome
-from rawmsa_plugin.batch.worker import Task, do_job, failure
+from rawmsa_plugin.batch.steps import failure
+from rawmsa_plugin.batch.task import Task
+from rawmsa_plugin.batch.worker import do_job
 from rawmsa_plugin.msa.reading import STANDARD_INPUT
 from rawmsa_plugin.predicting.plan import is_checkpoint, named_models
 

@@ -9,7 +9,7 @@ from rawmsa_plugin.batch.ledger import claim_names
 from rawmsa_plugin.batch.outcomes import MODELS, Outcome, require_own_results
 from rawmsa_plugin.batch.predicting import Workers, close_batch, fingerprint_of, inputs_in_the_way, report_each
 from rawmsa_plugin.batch.reporter import Reporter
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.predicting.predictor import Predictor
 
 

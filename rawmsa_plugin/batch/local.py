@@ -18,7 +18,9 @@ from rawmsa_plugin._util.devices import limit_threads, local_gpus
 from rawmsa_plugin._util.resources import available_bytes, usable_cores
 from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome
-from rawmsa_plugin.batch.worker import Task, do_job, failure
+from rawmsa_plugin.batch.steps import failure
+from rawmsa_plugin.batch.task import Task
+from rawmsa_plugin.batch.worker import do_job
 from rawmsa_plugin.msa.reading import STANDARD_INPUT
 
 Finished = Iterator[tuple[Job, list[Outcome]]]

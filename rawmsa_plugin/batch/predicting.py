@@ -21,7 +21,7 @@ from rawmsa_plugin.batch.local import Finished, run_locally
 from rawmsa_plugin.batch.outcomes import MODELS, RESULTS, Outcome, record_results, require_own_results, tally
 from rawmsa_plugin.batch.receipts import files_written
 from rawmsa_plugin.batch.reporter import Reporter, progress, say
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.export.writer import check_needs, find_formats
 from rawmsa_plugin.measurements.gathering import listed
 from rawmsa_plugin.msa.reading import STANDARD_INPUT

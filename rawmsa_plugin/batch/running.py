@@ -23,7 +23,7 @@ from rawmsa_plugin.batch.predicting import (
     sources_of,
 )
 from rawmsa_plugin.batch.reporter import Reporter
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.export.writer import find_formats
 from rawmsa_plugin.msa.queries import Query, is_pasted, read_queries
 from rawmsa_plugin.msa.reading import STANDARD_INPUT

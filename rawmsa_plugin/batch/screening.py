@@ -14,7 +14,7 @@ from rawmsa_plugin.batch.jobs import Job
 from rawmsa_plugin.batch.outcomes import Outcome
 from rawmsa_plugin.batch.predicting import Workers, fingerprint_of
 from rawmsa_plugin.batch.reporter import Reporter, progress
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.predicting.plan import model_files
 from rawmsa_plugin.predicting.predictor import Choices, Predictor
 

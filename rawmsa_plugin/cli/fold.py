@@ -12,7 +12,7 @@ from rawmsa_plugin.batch.inputs import read_list, stored_predictions
 from rawmsa_plugin.batch.modelling import fold_to_file
 from rawmsa_plugin.batch.predicting import Workers
 from rawmsa_plugin.batch.reporter import Reporter, say
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.cli import inputs, options
 from rawmsa_plugin.folding.options import MODEL_SUFFIXES, FoldOptions, check_model_path, errors_path
 from rawmsa_plugin.predicting.predictor import Choices

@@ -6,7 +6,7 @@ from pathlib import Path
 from rawmsa_plugin.batch.inputs import read_list
 from rawmsa_plugin.batch.predicting import Workers, predict_inputs
 from rawmsa_plugin.batch.reporter import Reporter
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.cli import options
 from rawmsa_plugin.msa.reading import FORMATS, read_sequence
 

@@ -8,7 +8,7 @@ from rawmsa_plugin.batch.inputs import read_list
 from rawmsa_plugin.batch.predicting import Workers
 from rawmsa_plugin.batch.reporter import Reporter
 from rawmsa_plugin.batch.running import run_inputs
-from rawmsa_plugin.batch.worker import Task
+from rawmsa_plugin.batch.task import Task
 from rawmsa_plugin.cli import options, searching
 from rawmsa_plugin.msa.searching.engines import Engine, NoSearch
 
