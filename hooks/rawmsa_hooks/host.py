@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -27,7 +27,6 @@ HOOK_OF = {name: kind.hook for name, kind in FEATURES.items()} | {
 }
 """The hook behind each thing that a provider may offer."""
 _ONE_PASS_HOOK = "rawmsa_features"
-_Checked = TypeVar("_Checked", bound=Feature | Restraints)
 
 
 def build_manager() -> pluggy.PluginManager:
@@ -201,7 +200,9 @@ def _wraps(implementation: pluggy.HookImpl) -> bool:
     return implementation.wrapper or implementation.hookwrapper
 
 
-def _checked(result: object, expected: type[_Checked], target: Any, provider: str, offer: str) -> _Checked:
+def _checked[Kind: Feature | Restraints](
+    result: object, expected: type[Kind], target: Any, provider: str, offer: str
+) -> Kind:
     """Return the result if it is of the right type and fits the target, which is a length or a sequence."""
     if not isinstance(result, expected):
         found = type(result).__name__

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,6 @@ from rawmsa_hooks.errors import InputError
 from rawmsa_hooks.features import FEATURES, Accessibility, Contacts, Features, SecondaryStructure
 from rawmsa_hooks.interfaces import Interface, summarise_interface
 from rawmsa_hooks.restraints import Restraints
-
-_F = TypeVar("_F", bound=Feature)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -141,10 +139,10 @@ class Prediction(Features):
             columns |= _residue_columns(feature, self.sequence)
         return columns
 
-    def require(self, feature_type: type[_F]) -> _F:
+    def require[Kind: Feature](self, feature_type: type[Kind]) -> Kind:
         """Return the feature of this type, or raise `InputError` if it is absent."""
         name = next(name for name, kind in FEATURES.items() if kind.type is feature_type)
-        feature: _F | None = getattr(self, name)
+        feature: Kind | None = getattr(self, name)
         if feature is None:
             raise InputError(f"the prediction for {self.name!r} lacks the feature {name!r}; predict again with it")
         return feature

@@ -2,15 +2,11 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
 from rawmsa_hooks import RawMsaError
 from rawmsa_plugin._util.messages import describe, printable
-
-_Input = TypeVar("_Input")
-_Result = TypeVar("_Result")
 
 
 def say(message: str) -> None:
@@ -23,7 +19,7 @@ def naming_source(source: object, cause: str) -> str:
     return cause if str(source) in cause else f"{source}: {cause}"
 
 
-def progress(items: Iterator[_Input] | Collection[_Input], total: int, unit: str) -> Iterator[_Input]:
+def progress[Input](items: Iterator[Input] | Collection[Input], total: int, unit: str) -> Iterator[Input]:
     """Show a bar on a terminal, if there is more than one item."""
     return iter(tqdm(items, total=total, unit=unit, disable=None if total > 1 else True))
 
@@ -44,7 +40,9 @@ class Reporter:
         self.failures += 1
         say(f"error: {message}")
 
-    def each(self, inputs: Collection[_Input], work: Callable[[_Input], _Result], unit: str) -> Iterator[_Result]:
+    def each[Input, Result](
+        self, inputs: Collection[Input], work: Callable[[Input], Result], unit: str
+    ) -> Iterator[Result]:
         """Yield the result of the work on each input that does not fail."""
         for source in progress(inputs, len(inputs), unit):
             try:

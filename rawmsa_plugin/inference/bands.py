@@ -8,7 +8,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from typing import Self
 
 import torch
 
@@ -16,7 +16,6 @@ PAIRS_IN_A_BAND = 3072
 """On a CPU in float32, and thrice that in bfloat16. On a GPU, a band takes a tenth of the memory."""
 _BYTES_A_PAIR, _SHARE_OF_A_GPU = 8000, 0.1
 _MOST_THREADS = 8  # more would queue for the interpreter, so further cores go to PyTorch's own threads
-_T = TypeVar("_T")
 
 
 class Bands:
@@ -56,10 +55,10 @@ class Bands:
             slice(k * units // count * multiple, min((k + 1) * units // count * multiple, height)) for k in range(count)
         ]
 
-    def run(self, work: Callable[[_T], object], items: Iterable[_T]) -> None:
+    def run[T](self, work: Callable[[T], object], items: Iterable[T]) -> None:
         """Do the work on every item, and wait for all."""
 
-        def in_mode(item: _T) -> None:
+        def in_mode[T](item: T) -> None:
             with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, self.half):
                 work(item)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import wraps
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple
 
 import torch
 from torch import Tensor
@@ -26,8 +26,6 @@ from rawmsa_plugin.networks.regions import RegionsNetwork
 
 _ROWS_A_KNOWN_PAIR_A_RESIDUE = 5
 _turns: defaultdict[torch.device, threading.Lock] = defaultdict(threading.Lock)
-_Network = TypeVar("_Network", bound=Network)
-_Rest = ParamSpec("_Rest")
 
 
 class Pass(NamedTuple):
@@ -38,11 +36,13 @@ class Pass(NamedTuple):
     depth: float
 
 
-def _in_turn(run: Callable[Concatenate[_Network, _Rest], Pass]) -> Callable[Concatenate[_Network, _Rest], Pass]:
+def _in_turn[Kind: Network, **Rest](
+    run: Callable[Concatenate[Kind, Rest], Pass],
+) -> Callable[Concatenate[Kind, Rest], Pass]:
     """A GPU does one pass at a time. Meanwhile, other threads choose their rows and write their files."""
 
     @wraps(run)
-    def waiting(network: _Network, /, *arguments: _Rest.args, **options: _Rest.kwargs) -> Pass:
+    def waiting(network: Kind, /, *arguments: Rest.args, **options: Rest.kwargs) -> Pass:
         with nullcontext() if network.device.type == "cpu" else _turns[network.device]:
             return run(network, *arguments, **options)
 

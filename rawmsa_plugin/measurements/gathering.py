@@ -3,13 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from rawmsa_hooks import Prediction, Restraints
 from rawmsa_plugin._util.guard import PathLike
 from rawmsa_plugin.measurements.files import read_restraints
 
-Given: TypeAlias = PathLike | Restraints | Sequence[PathLike | Restraints] | None
+type Given = PathLike | Restraints | Sequence[PathLike | Restraints] | None
 
 
 def gather_known(restraints: Given, templates: Given, sequence: str, chain_lengths: Sequence[int]) -> Restraints | None:

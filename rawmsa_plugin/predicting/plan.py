@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from rawmsa_hooks import Host, InputError
 from rawmsa_hooks.features import FEATURES
@@ -14,8 +13,8 @@ from rawmsa_plugin.providers.files import FileProvider
 from rawmsa_plugin.providers.language_models import LanguageModelProvider
 from rawmsa_plugin.providers.networks import NetworkProvider
 
-Models: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike] | None
-Plan: TypeAlias = dict[str, list[str]]
+type Models = PathLike | Sequence[PathLike] | Mapping[str, PathLike] | None
+type Plan = dict[str, list[str]]
 """For each feature, the providers whose results are averaged."""
 
 

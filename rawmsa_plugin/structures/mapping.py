@@ -99,11 +99,11 @@ def _align(sequence: str, sites: Sequence[Site]) -> dict[int, Site]:
     for before, site in pairwise(sites):
         missing = 0 if site.bonded else site.number - before.number - 1
         spaced += [None] * (missing if missing <= _LONGEST_MISSING_STRETCH else 1) + [site]
-    alphabet = ProteinSequence.alphabet
-    scores = np.where(np.eye(len(alphabet)), _MATCH, _MISMATCH)
-    scores[alphabet.encode("X")] = scores[:, alphabet.encode("X")] = 0
     query = ProteinSequence([letter if letter in LETTERS else "X" for letter in sequence])
     other = ProteinSequence([site.letter if site else "X" for site in spaced])
+    alphabet = ProteinSequence.alphabet_ambiguous
+    scores = np.where(np.eye(len(alphabet)), _MATCH, _MISMATCH)
+    scores[alphabet.encode("X")] = scores[:, alphabet.encode("X")] = 0
     matrix = SubstitutionMatrix(alphabet, alphabet, scores)
     trace = align_optimal(query, other, matrix, _GAP_PENALTIES, terminal_penalty=False, max_number=1)[0].trace
     paired = {i: spaced[j] for i, j in trace.tolist() if i >= 0 and j >= 0}

@@ -42,7 +42,7 @@ def model(prediction):
 def similarity(model, chain):
     """A lower bound of the TM-score, from one robust superposition."""
     native, own = chain.backbone[chain.observed, 1], model.coord[model.atom_name == "CA"][chain.observed]
-    fitted = struc.superimpose_without_outliers(native, own)[0]
+    fitted = struc.superimpose_without_outliers(native, own)[0].apply(own)
     return np.mean(
         1 / (1 + (np.linalg.norm(fitted - native, axis=1) / (1.24 * (len(native) - 15) ** (1 / 3) - 1.8)) ** 2)
     )

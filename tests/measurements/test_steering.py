@@ -82,7 +82,7 @@ def test_a_template_stays_as_it_is_in_the_model(example, chain, tmp_path):
     model = fold(predict(example.fasta, template=tmp_path / "domain.pdb"))
     domain = np.flatnonzero(chain.observed)[:90]
     own, true = model.coord[model.atom_name == "CA"][domain], chain.backbone[domain, 1]
-    assert struc.rmsd(true, struc.superimpose(true, own)[0]) < 1
+    assert struc.rmsd(true, struc.superimpose(true, own).apply(own)) < 1
 
 
 def test_a_homologue_is_trusted_less_and_a_stranger_is_refused(example, alignment):

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from biotite.sequence import ProteinSequence
     from biotite.sequence.align import Alignment as BiotiteAlignment
 
-Source: TypeAlias = (
-    "Alignment | Target | PathLike | bytes | IO[Any] | Sequence[str] | np.ndarray | BiotiteAlignment | ProteinSequence"
+type Source = (
+    Alignment | Target | PathLike | bytes | IO[Any] | Sequence[str] | np.ndarray | BiotiteAlignment | ProteinSequence
 )
 STANDARD_INPUT = "-"
 SUFFIXES = (
