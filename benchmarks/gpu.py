@@ -113,7 +113,7 @@ class Parts:
             trainer._step(batch, 0, 0)
             figures = {"first step, s": time.perf_counter() - began}
             figures["step, ms"] = self.milliseconds(lambda: trainer._step(batch, 0, 0), 10)
-            return figures | {"compiled": float(trainer.forward is not trainer.plain)}
+            return figures | {"compiled": float(trainer.is_compiled)}
 
     def compiled_step(self) -> Figures:
         return self.step(compiled=True)

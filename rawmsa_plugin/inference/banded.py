@@ -78,7 +78,7 @@ def _encode(bands: Bands, encoder: PairEncoder, rows: PairRows, single: Tensor) 
         pair[:, band] = found.add_(encoder.of_residues(sides[:, band], sides))
 
     bands.over_rows(couple)
-    gain, scalars = encoder.summarise(strength, strength.new_ones(()), rows)
+    gain, scalars = encoder.summarise(strength, strength.new_ones(()), rows.depth, rows.positions)
     sides = encoder.sides(encoder.norm(single))
     bands.over_rows(finish)
     return pair
@@ -95,7 +95,7 @@ def _convolutions(bands: Bands, block: PairBlock, pair: Tensor, inner: Tensor) -
 
 
 def _triangle(bands: Bands, triangle: Triangle, pair: Tensor, edges: Tensor, paths: Tensor) -> None:
-    bands.over_rows(lambda band: edges[:, band].copy_(triangle.edges_of(triangle.norm(pair[:, band]))[0]))
+    bands.over_rows(lambda band: edges[:, band].copy_(triangle.edges_of(triangle.norm(pair[:, band]))[:, 0]))
     (a, b, c, d), (outgoing, incoming) = edges.chunk(4), paths.chunk(2)
     shares = math.ceil(bands.threads / 2)
     products = [
@@ -105,7 +105,7 @@ def _triangle(bands: Bands, triangle: Triangle, pair: Tensor, edges: Tensor, pat
     ]
     bands.run(lambda part: torch.bmm(part[0], part[1], out=part[2]), products)
     bands.over_rows(
-        lambda band: pair[:, band].addcmul_(*triangle.update(triangle.norm(pair[:, band]), paths[None, :, band]))
+        lambda band: pair[:, band].addcmul_(*triangle.update(triangle.norm(pair[:, band]), paths[:, None, band]))
     )
 
 

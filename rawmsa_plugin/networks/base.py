@@ -30,8 +30,9 @@ class Network(nn.Module):
         """Where the weights are."""
         return next(self.parameters()).device
 
-    def prepare_to_compile(self) -> None:
-        """Mark what `torch.compile` must leave alone."""
+    def compile_for_training(self) -> None:
+        """Compile, for each shape of batch that comes, the layers that gain from it."""
+        self.compile(dynamic=False)
 
     def train_only(self, part: str) -> None:
         """Freeze all but `part`, adding it if need be. From then on, `forward` returns that part's heads alone."""

@@ -20,7 +20,7 @@ from rawmsa_plugin.training.losses import labels_for, total_loss
 from rawmsa_plugin.training.recipe import Recipe
 from rawmsa_plugin.training.sampling import Sampler
 
-_MOST_LOADERS, _LONGEST_WITH_PAIRS = 4, 384
+_MOST_LOADERS, _LONGEST_WITH_PAIRS = 6, 384
 
 
 class Course(Protocol):
@@ -47,6 +47,7 @@ class AlignmentCourse:
         self.sampler = Sampler(train, recipe.sampling, network, fixed_shapes=recipe.compile)
         self._outcomes: list[tuple[dict[str, Tensor], dict[str, Tensor]]] = []
         self._temperatures = TemperatureFit()
+        self._total_loss = torch.compile(total_loss, dynamic=False) if recipe.compile else total_loss
 
     def draw(self, rng: np.random.Generator) -> Batch:
         return self.sampler.draw(rng)
@@ -66,12 +67,12 @@ class AlignmentCourse:
     def loss(self, forward: nn.Module, batch: Batch) -> Tensor:
         logits = forward(batch.tokens) if batch.known is None else forward(batch.tokens, batch.known)
         with torch.autocast(batch.tokens.device.type, enabled=False):
-            labels = labels_for(batch, logits)
-            if isinstance(self.network, RegionsNetwork) and not torch.is_grad_enabled():
+            labels, is_validation = labels_for(batch, logits), not torch.is_grad_enabled()
+            if isinstance(self.network, RegionsNetwork) and is_validation:
                 self._outcomes.append((logits, labels))
-            elif isinstance(self.network, JointNetwork) and not (torch.is_grad_enabled() or self.recipe.part):
+            elif isinstance(self.network, JointNetwork) and self.recipe.part in (None, "trunk") and is_validation:
                 self._temperatures.add(logits, labels)
-            return total_loss(logits, labels, self.recipe.optimization.contact_weight)
+            return self._total_loss(logits, labels, self.recipe.optimization.contact_weight)
 
     def calibrated(self) -> Any:
         config = self.network.config
@@ -100,11 +101,14 @@ def batches_by_step(
 ) -> Iterator[tuple[Any, int]]:
     """Yield each step's batch and the seed of its dropout. For a GPU, other processes draw them ahead of time."""
     on_gpu = device.type == "cuda"
+    # Only forked processes share the chains, and need no copy of the network.
+    loaders = min(usable_cores() - 1, _MOST_LOADERS) if on_gpu and sys.platform == "linux" else 0
     loader = DataLoader(
         _Steps(course, seed, rank),
         batch_size=None,
         sampler=range(first_step, sys.maxsize),
-        num_workers=min(usable_cores() - 1, _MOST_LOADERS) if on_gpu else 0,
+        num_workers=loaders,
+        multiprocessing_context="fork" if loaders else None,
         pin_memory=on_gpu,
         generator=torch.Generator(),
     )

@@ -15,23 +15,15 @@ _LEAST_SEPARATION = 6
 _TEMPLATE_REACH = 20.0
 
 
-def simulate_known(
-    chains: Sequence[Chain], rng: np.random.Generator, share: float = 1, size: int | None = None
-) -> Known:
-    """One kind of knowledge for this share of the chains. An entry is false about as often as its confidence says.
-
-    With `size`, there are exactly so many entries: a sample of them, or all and some of confidence 0.
-    """
+def simulate_known(chains: Sequence[Chain], rng: np.random.Generator, share: float = 1) -> Known:
+    """One kind of knowledge for this share of the chains. An entry is false about as often as its confidence says."""
     rows = [np.zeros((0, 6))]
     for place, chain in enumerate(chains):
         if share == 1 or rng.random() < share:
             distances = true_distances(chain.backbone, chain.alignment.sequence)
             found = _simulate(str(rng.choice(list(_KINDS), p=list(_KINDS.values()))), distances, rng)
             rows.append(np.c_[np.full(len(found), place), found])
-    entries = np.concatenate(rows)
-    if size is not None:
-        entries = np.pad(rng.permutation(entries)[:size], ((0, max(size - len(entries), 0)), (0, 0)))
-    table = torch.from_numpy(entries)
+    table = torch.from_numpy(np.concatenate(rows))
     return Known(table[:, :3].long(), table[:, 3:5].float().contiguous(), table[:, 5].float().contiguous())
 
 

@@ -32,9 +32,9 @@ class Muon(Optimizer):
             momentum = self.state[parameters[0]].setdefault("momentum", torch.zeros_like(gradient))
             updates = _orthogonalise(gradient.lerp(momentum.lerp_(gradient, 0.05), 0.95))
             scale = 0.2 * group["lr"] * max(gradient.shape[1:]) ** 0.5
-            for parameter, update in zip(parameters, updates, strict=True):
-                parameter.mul_(1 - group["lr"] * group["weight_decay"])
-                parameter.sub_(update.reshape(parameter.shape), alpha=scale)
+            updates = updates.float().reshape(-1, *parameters[0].shape).contiguous()
+            torch._foreach_mul_(parameters, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_sub_(parameters, updates.unbind(), alpha=scale)
 
 
 def _orthogonalise(x: Tensor) -> Tensor:

@@ -55,7 +55,8 @@ class Sampling(Config, frozen=True, kw_only=True):
 class Optimization(Config, frozen=True, kw_only=True):
     """The optimiser. The rate rises over `warmup` steps, and falls to nothing over the last `decay` of the run.
 
-    With `average`, the weights that are validated and kept are a running mean over about so many steps.
+    With `average`, the weights that are validated and kept are a running mean over about so many steps. `dropout`
+    replaces the network's own rate.
     """
 
     method: Literal["muon", "adamw", "rmsprop"] = "muon"
@@ -65,6 +66,7 @@ class Optimization(Config, frozen=True, kw_only=True):
     decay: Amount = 0.7
     contact_weight: Amount = 1.0
     average: Count = 0
+    dropout: Share | None = None
 
 
 class Recipe(Config, frozen=True, kw_only=True):

@@ -19,7 +19,7 @@ from rawmsa_plugin.training.stretches import add_stretches, add_tag
 _EXTENDED, _UNCOVERED, _TAGGED, _SWAPPED = 0.3, 0.3, 0.08, 0.4
 _STEERED_ALONE = 0.6  # the share of chains without hits, when steering is trained
 _LEAST_ROOM = 0.2  # of a crop, for added stretches
-_SHALLOW_BATCH, _KNOWN_A_RESIDUE = 256, 6  # with fixed shapes: the lesser depth, and the room for known pairs
+_DEEP, _ROW_STEP = 256, 32  # with fixed shapes, deeper chains go together, and rows are padded to a multiple
 _LONG_DISORDER = "1" * 25
 
 
@@ -36,6 +36,7 @@ class Sampler:
         weights *= [_weight_by_labels(chain, sampling.weights) for chain in chains]
         crop_of = np.searchsorted(sampling.crops[:-1], [chain.alignment.length for chain in chains])
         self.weights = weights * (crop_of == np.arange(len(sampling.crops))[:, None])  # crops x chains
+        self.is_deep = np.array([chain.alignment.depth > _DEEP for chain in chains])
         self.crop_odds = self.weights.sum(1) / sampling.batches
 
     def draw(self, rng: np.random.Generator) -> Batch:
@@ -56,20 +57,15 @@ class Sampler:
             ]
             return collate(chains)._replace(known=simulate_known(chains, rng))
         deepest, sampling = max(chain.alignment.depth for chain in chains), self.sampling
-        rows = next(each for each in self.depths if each >= deepest) if self.fixed_shapes else 0
-        batch = collate(chains, rows, crop if self.fixed_shapes else 0)
+        batch = collate(chains, deepest + -deepest % _ROW_STEP, crop) if self.fixed_shapes else collate(chains)
         if sampling.steered:
-            size = _KNOWN_A_RESIDUE * crop * count if self.fixed_shapes else None
-            batch = batch._replace(known=simulate_known(chains, rng, sampling.steered, size))
+            batch = batch._replace(known=simulate_known(chains, rng, sampling.steered))
         return split_chains(batch, sampling.split, rng) if sampling.split else batch
-
-    @property
-    def depths(self) -> tuple[int, ...]:
-        """With fixed shapes, every batch is padded to one of these numbers of rows."""
-        return tuple(sorted({min(_SHALLOW_BATCH, self.max_rows), self.max_rows}))
 
     def _choose(self, which: int, count: int, rng: np.random.Generator) -> list[Chain]:
         weights = self.weights[which]
+        if self.fixed_shapes:  # every chain of a batch costs as much as the deepest
+            weights = weights * (self.is_deep == rng.choice(self.is_deep, p=weights / weights.sum()))
         return [self.chains[index] for index in rng.choice(len(self.chains), count, p=weights / weights.sum())]
 
     def _crop(self, chain: Chain, crop: int, rng: np.random.Generator) -> Chain:

@@ -48,9 +48,13 @@ def start_run(
         network.train_only(recipe.part)
         is_trained &= network.config == before
     if recipe.recycle or recipe.sampling.steered:
-        if not isinstance(network, JointNetwork) or recipe.part:
-            raise InputError("recycle and sampling.steered are for training the whole of a `joint` network")
+        if not isinstance(network, JointNetwork) or recipe.part not in (None, "trunk"):
+            raise InputError("recycle and sampling.steered are for training the trunk or the whole of `joint`")
         network.train_also(steering=recipe.sampling.steered > 0, recycling=recipe.recycle)
+    if recipe.optimization.dropout is not None:
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Dropout):
+                layer.p = recipe.optimization.dropout
     optimizers = build_optimizers(network.to(device), recipe.optimization)
     if not saved:
         progress = Progress(identity=identity, earlier_steps=origin.trained_steps if origin else 0)

@@ -5,7 +5,8 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ from rawmsa_plugin.training.starting import start_run
 _LAST_RATE = 0.01  # as a share of the recipe's
 _SECONDS_BETWEEN_SAVES = 60
 _AVERAGED_PART = 5  # early on, the running mean spans only the last fifth of the steps
+_GRAPHS_A_CROP = 8  # at most, of one layer
 logger = logging.getLogger(__name__)
 
 
@@ -66,20 +68,33 @@ class Trainer:
         self.average = copy.deepcopy(self.network) if recipe.optimization.average else None
         if self.average and stored_average:
             self.average.load_state_dict(stored_average)
-        self.plain: nn.Module = self.network
+        self.is_compiled = recipe.compile
+        if recipe.compile:
+            self._compile()
+        self.forward: nn.Module = self.network
         if distributed.is_initialized():
-            self.plain = nn.parallel.DistributedDataParallel(self.network)
-        self.forward = self._compiled() if recipe.compile else self.plain
+            self.forward = nn.parallel.DistributedDataParallel(self.network)
         is_fast = device.type != "cpu" and has_fast_bfloat16(device)
         self.mixed = recipe.precision == "bfloat16" or (recipe.precision == "auto" and is_fast)
 
-    def _compiled(self) -> Any:
-        """Each crop has at most two depths, and so two graphs."""
+    def _compile(self) -> None:
         import torch._dynamo.config as dynamo
 
-        dynamo.cache_size_limit = max(dynamo.cache_size_limit, 2 * len(self.recipe.sampling.crops))
-        self.network.prepare_to_compile()
-        return torch.compile(self.plain, dynamic=False, mode="reduce-overhead")
+        dynamo.recompile_limit = max(dynamo.recompile_limit, _GRAPHS_A_CROP * len(self.recipe.sampling.crops))
+        self.network.compile_for_training()
+
+    @contextmanager
+    def _kernels(self, compiled: bool) -> Iterator[None]:
+        """Compiled kernels and tuned convolutions, which pay only for shapes that recur; or else plain ones."""
+        if not self.recipe.compile:
+            yield
+            return
+        was_tuning, torch.backends.cudnn.benchmark = torch.backends.cudnn.benchmark, compiled
+        try:
+            with torch.compiler.set_stance("default" if compiled else "force_eager"):
+                yield
+        finally:
+            torch.backends.cudnn.benchmark = was_tuning
 
     def run(self) -> Path:
         """Train until the recipe's bound, and return the path of the best weights."""
@@ -135,13 +150,14 @@ class Trainer:
         """Return the loss. If compiling fails, the run goes on with plain kernels, since its time may be short."""
         self.network.zero_grad()
         try:
-            loss = self._loss(self.forward, batch)
-            loss.backward()
+            with self._kernels(self.is_compiled):
+                loss = self._loss(self.forward, batch)
+                loss.backward()
         except Exception as error:
-            if self.forward is self.plain:
+            if not self.is_compiled:
                 raise
             logger.warning("compiling failed, so plain kernels are used: %s", describe(error)[:300])
-            self.forward = self.plain
+            self.is_compiled = False
             return self._gradients(batch)
         return loss.detach()
 
@@ -153,7 +169,8 @@ class Trainer:
             distributed.get_world_size() if distributed.is_initialized() else 1,
         )
         batches = islice(self.course.validation(), self.rank, None, processes)
-        losses = [self._loss(network, batch).item() for batch in batches]
+        with self._kernels(compiled=False):
+            losses = [self._loss(network, batch).item() for batch in batches]
         if processes > 1:
             shares: list[Any] = [None] * processes
             distributed.all_gather_object(shares, losses)

@@ -71,7 +71,9 @@ found["folded atoms"] = int(np.isfinite(model.coordinates).all(1).sum())
 recipe = read_recipe("joint-continue")
 network = {"architecture": "joint", "single": 32, "pair": 16, "triangle": 4, "pair_blocks": 1, "scout": True}
 sampling = replace(recipe.sampling, crops=(48,), batches=(2,), max_rows=32, split=0.5)
-recipe = replace(recipe, network=network, sampling=sampling, steps=2, seconds=None, compile=False, recycle=True)
+recipe = replace(
+    recipe, network=network, part=None, sampling=sampling, steps=2, seconds=None, compile=False, recycle=True
+)
 trainer = Trainer(recipe, chains[:10], chains[10:], folder, stand_in.DEVICE)
 trainer.run()
 batch = moved(trainer.course.draw(np.random.default_rng(0)), stand_in.DEVICE)

@@ -9,9 +9,8 @@ import torch
 from msgspec.structs import replace
 
 from rawmsa_plugin.datasets.parquet import read_chains
-from rawmsa_plugin.msa import similarity
-from rawmsa_plugin.networks.joint import rows
-from rawmsa_plugin.training.recipe import read_recipe
+from rawmsa_plugin.msa.tokens import PAD
+from rawmsa_plugin.training.recipe import Sampling, read_recipe
 from rawmsa_plugin.training.trainer import Trainer
 
 NETWORK = {
@@ -55,12 +54,9 @@ def test_a_training_step_neither_copies_nor_waits(counted):
 def trainer(dataset, tmp_path, monkeypatch):
     def compiled_by(backend):
         compile, shipped = torch.compile, read_recipe("joint-continue")
-        monkeypatch.setattr(
-            torch, "compile", lambda module, dynamic, mode: compile(module, dynamic=dynamic, backend=backend)
-        )
-        monkeypatch.setattr(rows, "overlap", similarity.overlap_by_products)  # as on a GPU
+        monkeypatch.setattr(torch, "compile", lambda work, dynamic: compile(work, dynamic=dynamic, backend=backend))
         sampling = replace(shipped.sampling, crops=(40,), batches=(2,), max_rows=64, split=0.5)
-        recipe = replace(shipped, network=NETWORK, sampling=sampling, steps=12, seconds=None)
+        recipe = replace(shipped, network=NETWORK, part=None, sampling=sampling, steps=12, seconds=None)
         chains = list(read_chains([dataset]))
         return Trainer(recipe, chains[:10], chains[10:], tmp_path, torch.device("cpu"))
 
@@ -68,10 +64,10 @@ def trainer(dataset, tmp_path, monkeypatch):
     torch.compiler.reset()
 
 
-def test_a_compiled_run_is_one_graph(trainer):
+def test_the_encoder_the_block_the_readout_and_the_loss_are_compiled_once(trainer):
     graphs = []
     trainer(lambda graph, inputs: graphs.append(graph) or graph.forward).run()
-    assert len(graphs) == 1
+    assert len(graphs) == 4
 
 
 def test_a_run_goes_on_if_compiling_fails(trainer, caplog):
@@ -81,10 +77,10 @@ def test_a_run_goes_on_if_compiling_fails(trainer, caplog):
     assert caplog.text.count("plain kernels are used") == 1
 
 
-def test_the_recipe_has_four_shapes(chain, tmp_path):
+def test_compiled_batches_keep_their_crops_and_hold_chains_of_like_depth(chain, tmp_path):
     shipped = read_recipe("joint-continue")
     recipe = replace(
-        shipped, network=NETWORK, compile=True, sampling=replace(shipped.sampling, crops=(40, 60), batches=(2, 1))
+        shipped, network=NETWORK | {"scout": False}, part=None, sampling=Sampling(crops=(40, 60), batches=(2, 1))
     )
     letters = chain.alignment.letters
     chains = [
@@ -94,8 +90,9 @@ def test_the_recipe_has_four_shapes(chain, tmp_path):
     ]
     course = Trainer(recipe, chains, chains, tmp_path, torch.device("cpu")).course
     batches = [course.draw(np.random.default_rng(seed)) for seed in range(60)]
-    shapes = {(*each.tokens.shape, len(each.known.places)) for each in batches}
-    assert shapes == {(2, 256, 40, 480), (2, 1024, 40, 480), (1, 256, 60, 360), (1, 1024, 60, 360)}
+    assert {each.tokens.shape[::2] for each in batches} == {(2, 40), (1, 60)}
+    deep = {tuple(((each.tokens[:, :, 0] != PAD).sum(1) > 256).tolist()) for each in batches}
+    assert deep == {(False,), (True,), (False, False), (True, True)}
 
 
 @pytest.mark.parametrize("part", ["agreement", "prediction", "fold", "step"])

@@ -62,6 +62,7 @@ def test_a_run_resumes_from_its_pieces_with_its_running_mean(dataset, tmp_path, 
         recipe = replace(
             shipped,
             network=NETWORK,
+            part=None,
             sampling=sampling,
             optimization=optimization,
             steps=steps,
@@ -79,3 +80,15 @@ def test_a_run_resumes_from_its_pieces_with_its_running_mean(dataset, tmp_path, 
     shutil.copy(tmp_path / "whole" / "pieces" / "state.pt.1", tmp_path / "mixed" / "pieces")
     with pytest.raises(InputError, match="different saves"):
         train("mixed", 20)
+
+
+def test_training_the_trunk_leaves_the_scout_and_what_it_reads(dataset, tmp_path):
+    shipped, chains = read_recipe("joint-continue"), list(read_chains([dataset]))
+    sampling = replace(shipped.sampling, crops=(24,), batches=(1,), steered=1)
+    recipe = replace(shipped, sampling=sampling, steps=2, seconds=None, compile=False, pieces=False)
+    trainer = Trainer(recipe, chains[:10], chains[10:11], tmp_path, torch.device("cpu"), weights_file("joint"))
+    trainer.run()
+    before, after = load_file(weights_file("joint")), trainer.network.state_dict()
+    changed = {name.partition(".")[0] for name in before if not torch.equal(before[name].float(), after[name])}
+    assert changed == {"quick", "pair_encoder", "pair_blocks", "readout", "final", "steering"}
+    assert {each.p for each in trainer.network.modules() if isinstance(each, torch.nn.Dropout)} == {0.3}

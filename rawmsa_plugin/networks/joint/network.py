@@ -1,6 +1,6 @@
 """The `joint` network, assembled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import torch
@@ -19,7 +19,7 @@ from rawmsa_plugin.networks.joint.pair_encoder import PairEncoder
 from rawmsa_plugin.networks.joint.residues import ResidueStack
 from rawmsa_plugin.networks.joint.rows import PooledRows, RowEncoder
 from rawmsa_plugin.networks.joint.scout import Scout
-from rawmsa_plugin.networks.joint.steering import Known, Steering
+from rawmsa_plugin.networks.joint.steering import Known, Steer, Steering
 
 _RESIDUE_DILATIONS, _PAIR_DILATIONS = (1, 2, 4, 8), (1, 2, 4)
 
@@ -43,22 +43,27 @@ class JointNetwork(Network):
         self.scout = Scout(config.single, config.dropout) if config.scout else None
         self.steering = Steering(config.pair_blocks, config.pair) if config.steering else None
         self.recycling = _recycling(config.pair) if config.recycling else None
-        self.trains_on_added_stretches, self.scout_only = config.scout, False
+        self.trains_on_added_stretches, self.part = config.scout, ""
         if self.steering:  # it trains only on its own, on examples of what users know
             self.steering.requires_grad_(False)
 
     def train_only(self, part: str) -> None:
+        trained: list[torch.nn.Module | None]
         if part == "scout":
             self.scout = self.scout or Scout(self.config.single, self.config.dropout)
+            trained = [self.scout]
         elif part == "steering":
             self.steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
+            trained = [self.steering]
+        elif part == "trunk":  # the pooling of the rows stays, so the scout that reads it still fits
+            trained = [self.quick, self.pair_encoder, self.pair_blocks, self.readout, self.final, self.recycling]
         else:
-            raise InputError(f"part must be 'scout' or 'steering', not {part!r}")
-        self.config = replace(self.config, **{part: True})
-        self.trains_on_added_stretches = self.scout_only = part == "scout"
-        self.trains_on_known = part == "steering"
+            raise InputError(f"part must be 'scout', 'steering' or 'trunk', not {part!r}")
+        self.config = replace(self.config, scout=self.scout is not None, steering=self.steering is not None)
+        self.part, self.trains_on_added_stretches, self.trains_on_known = part, part == "scout", part == "steering"
         self.requires_grad_(False)
-        getattr(self, part).requires_grad_()
+        for module in filter(None, trained):
+            module.requires_grad_()
 
     def train_also(self, steering: bool, recycling: bool) -> None:
         """Train these parts with the trunk. One that is missing is added in a form that changes no prediction yet."""
@@ -76,21 +81,19 @@ class JointNetwork(Network):
 
     def forward(self, tokens: Tensor, known: Known | None = None) -> dict[str, Tensor]:
         mask = tokens[:, 0] != PAD
-        if self.scout_only:  # pooled one by one, since rows of padding would cost more than the scout
+        if self.part == "scout":  # pooled one by one, since rows of padding would cost more than the scout
             single = torch.cat([self.rows(each[None, each[:, 0] != PAD]).single for each in tokens])
             return self.scout_logits(single, mask)
         rows = self.rows(tokens)
         logits = self.trunk(rows, WholeMap(mask), known=known)
-        if self.scout is None or self.trains_on_known:
-            return logits
-        return self._with_scout(logits, rows.single, mask)
+        return logits if self.part else logits | self.scout_logits(rows.single, mask)
 
-    def _with_scout(self, logits: dict[str, Tensor], single: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        return logits | self.scout_logits(single, mask)
-
-    def prepare_to_compile(self) -> None:
-        """The scout's LSTMs cannot be compiled. They come last, so leaving them out leaves the rest one graph."""
-        self._with_scout = torch.compiler.disable(self._with_scout)  # type: ignore[method-assign]
+    def compile_for_training(self) -> None:
+        """Only the pair layers, which take most of the time. Blocks of one dilation share their compiled code."""
+        encoder = self.pair_encoder
+        encoder.of_products = torch.compile(encoder.of_products, dynamic=False)  # type: ignore[method-assign]
+        for layer in (*self.pair_blocks, self.readout):
+            layer.compile(dynamic=False)
 
     def scout_logits(self, single: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
         """The scout's heads from the pooled rows' residue features, if there is a scout."""
@@ -123,16 +126,15 @@ class JointNetwork(Network):
         _, final_logits = self.final(self.readout.gather(gates, single), mask, chain_lengths)
         return _prefixed(QUICK, quick_logits) | final_logits | pair_logits
 
-    def _through_blocks(self, pair: Tensor, kernels: PairKernels, steer: Callable[[Tensor, int], Tensor]) -> Tensor:
+    def _through_blocks(self, pair: Tensor, kernels: PairKernels, steer: Steer) -> Tensor:
         for place, block in enumerate(self.pair_blocks):
             pair = kernels.update(block, steer(pair, place))  # type: ignore[arg-type]
         return steer(pair, len(self.pair_blocks))
 
-    def _steering(self, known: Known | None) -> Callable[[Tensor, int], Tensor]:
+    def _steering(self, known: Known | None) -> Steer:
         if known is None or not (len(known.places) or torch.is_grad_enabled()):  # training needs a gradient even then
             return lambda pair, place: pair
-        steering = self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))
-        return lambda pair, place: steering(pair, known, place)
+        return (self.steering or Steering.from_readout(self.readout, len(self.pair_blocks))).towards(known)
 
 
 def _recycling(width: int) -> torch.nn.LayerNorm:

@@ -24,18 +24,17 @@ class Triangle(nn.Module):
 
     def forward(self, pair: Tensor, mask: Tensor) -> Tensor:
         normed = self.norm(pair)
-        a, b, c, d = (self.edges_of(normed) * mask[:, None]).chunk(4, 1)
-        return torch.addcmul(pair, *self.update(normed, torch.cat([a @ b.mT, c.mT @ d], 1)))
+        a, b, c, d = (self.edges_of(normed) * mask).chunk(4)
+        return torch.addcmul(pair, *self.update(normed, torch.cat([a @ b.mT, c.mT @ d])))
 
     def edges_of(self, normed: Tensor) -> Tensor:
-        """B I J width -> B (2 hidden) I J. Channels come first for the products over k."""
-        weight = self.edges.weight.expand(len(normed), -1, -1)
-        edges = torch.baddbmm(self.edges.bias[:, None], weight, normed.flatten(1, 2).mT)
-        return F.glu(edges, 1).unflatten(2, normed.shape[1:3])
+        """B I J width -> (2 hidden) B I J. Channels come first for the products over k."""
+        edges = torch.addmm(self.edges.bias[:, None], self.edges.weight, normed.flatten(0, 2).T)
+        return F.glu(edges, 0).unflatten(1, normed.shape[:3])
 
     def update(self, normed: Tensor, paths: Tensor) -> tuple[Tensor, Tensor]:
-        """From B hidden I J products, return the change to the pair features and its gate."""
-        return self.out(self.out_norm(paths.permute(0, 2, 3, 1))), self.gate(normed).sigmoid_()
+        """From hidden B I J products, return the change to the pair features and its gate."""
+        return self.out(self.out_norm(paths.permute(1, 2, 3, 0))), self.gate(normed).sigmoid_()
 
 
 class PairBlock(nn.Module):

@@ -21,16 +21,22 @@ class PairEncoder(nn.Module):
 
     def forward(self, rows: PairRows, single: Tensor, mask: Tensor) -> Tensor:
         """Return B x L x L x width. `mask` is B x L x L."""
-        product = outer_product(rows.white, rows.white)
-        gain, scalars = self.summarise(torch.linalg.vector_norm(product.float(), dim=-1), mask, rows)
-        pair = self.of_rows(self.coupling(product), outer_product(rows.embedded, rows.embedded), gain, scalars)
+        products = outer_product(rows.white, rows.white), outer_product(rows.embedded, rows.embedded)
+        return self.of_products(*products, rows.depth, rows.positions, single, mask)
+
+    def of_products(
+        self, product: Tensor, covariance: Tensor, depth: Tensor, positions: Tensor, single: Tensor, mask: Tensor
+    ) -> Tensor:
+        """The rest of `forward`, in which no shape depends on the number of rows."""
+        gain, scalars = self.summarise(torch.linalg.vector_norm(product.float(), dim=-1), mask, depth, positions)
+        pair = self.of_rows(self.coupling(product), covariance, gain, scalars)
         sides = self.sides(self.norm(single))
         return (pair + self.of_residues(sides, sides)).to(sides.dtype)
 
     @staticmethod
-    def summarise(strength: Tensor, mask: Tensor, rows: PairRows) -> tuple[Tensor, Tensor]:
+    def summarise(strength: Tensor, mask: Tensor, depth: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
         """From the couplings' norms, return the gain that makes them average 1, and eight scalars for each pair."""
-        offset = (rows.positions[:, None] - rows.positions[..., None]).float().expand_as(strength)
+        offset = (positions[:, None] - positions[..., None]).float().expand_as(strength)
         separation, counted = offset.abs(), mask * (offset != 0).float()
         count = counted.sum((1, 2), keepdim=True).clamp(min=1)
         gain = 256 * counted / (256 * (strength * counted).sum((1, 2), keepdim=True) / count + 1e-3)
@@ -38,7 +44,7 @@ class PairEncoder(nn.Module):
         corrected = remove_background(strength) * counted
         z_score = corrected / ((corrected.square().sum((1, 2), keepdim=True) / count).sqrt() + 1e-3)
         scalars = [strength.log1p(), asinh(3 * corrected), asinh(z_score)]
-        scalars += [(rows.depth.log() / 4)[:, None, None].expand_as(offset), offset.sign()]
+        scalars += [(depth.log() / 4)[:, None, None].expand_as(offset), offset.sign()]
         scalars += [separation.clamp(max=128).log1p() / 2, 2 / (1 + separation), (-separation.clamp(max=256) / 8).exp()]
         return gain[..., None], torch.stack(scalars, -1)
 

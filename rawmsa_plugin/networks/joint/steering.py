@@ -4,6 +4,7 @@ The pair features are a residual stream. Before each block and before the readou
 that depends on its bounds and its confidence. The blocks then work out what follows for the other pairs.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ _CLOSEST, _MARGIN = 3.5, 2.0  # A
 _FIXED_STRENGTH = 0.35  # of the mean norm of the pair features
 _NORM_STRIDE = 5
 _KNOTS = len(_BOUND_KNOTS) + len(_DISTANCE_KNOTS)
+
+type Steer = Callable[[Tensor, int], Tensor]
+"""From B x L x L x width pair features and their place in the trunk, the steered features."""
 
 
 class Known(NamedTuple):
@@ -69,14 +73,19 @@ class Steering(nn.Module):
             )
         return steering
 
-    def forward(self, pair: Tensor, known: Known, place: int) -> Tensor:
-        """Add to the B x L x L x width features at one place in the trunk; in place, unless they need gradients."""
-        scale = pair[:, ::_NORM_STRIDE, 1::_NORM_STRIDE].detach().float().norm(dim=-1).mean()
-        change = (scale * _features(known, self.knots) @ self.embed[place]).to(pair.dtype)
+    def towards(self, known: Known) -> Steer:
+        """Return what steers the pair features. It changes them in place, unless they need gradients."""
         chain, i, j = known.places.T
         both_orders = chain.repeat(2), torch.cat([i, j]), torch.cat([j, i])
-        put = pair.index_put if torch.is_grad_enabled() else pair.index_put_
-        return put(both_orders, change.repeat(2, 1), accumulate=True)
+        features = _features(known, self.knots).repeat(2, 1)
+
+        def steer(pair: Tensor, place: int) -> Tensor:
+            scale = pair[:, ::_NORM_STRIDE, 1::_NORM_STRIDE].detach().float().norm(dim=-1).mean()
+            change = (scale * features @ self.embed[place]).to(pair.dtype)
+            put = pair.index_put if torch.is_grad_enabled() else pair.index_put_
+            return put(both_orders, change, accumulate=True)
+
+        return steer
 
 
 def _features(known: Known, points: Tensor) -> Tensor:
