@@ -50,7 +50,7 @@ def plain_mean(members: Sequence[Floats]) -> Floats:
 
 def circular_mean(members: Sequence[Floats]) -> Floats:
     """The mean of angles in degrees."""
-    return np.angle(sum(np.exp(1j * np.radians(member)) for member in members), deg=True)
+    return np.angle(np.exp(1j * np.radians(np.stack(members))).sum(axis=0), deg=True)
 
 
 @dataclass(frozen=True)

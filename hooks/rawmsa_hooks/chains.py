@@ -36,7 +36,7 @@ def separation(chain_lengths: Sequence[int], first: ArrayLike, second: ArrayLike
     True
     """
     same_chain = chain_of(chain_lengths, first) == chain_of(chain_lengths, second)
-    return np.where(same_chain, np.abs(np.subtract(second, first)), BETWEEN_CHAINS)
+    return np.where(same_chain, np.abs(np.asarray(second, np.int64) - np.asarray(first, np.int64)), BETWEEN_CHAINS)
 
 
 def separation_map(chain_lengths: Sequence[int]) -> NDArray[np.intp]:

@@ -61,7 +61,7 @@ def sequence_clusters(sequences: Mapping[str, str]) -> dict[str, str]:
                 found = align.align_optimal(
                     proteins[name], proteins[other], matrix, (-12, -1), local=True, max_number=1
                 )
-                if found[0].score >= _LEAST_SCORE or text == sequences[other]:
+                if (found[0].score or 0) >= _LEAST_SCORE or text == sequences[other]:
                     links.merge(name, other)
         for word, start in words.items():
             places[word].append((name, start))

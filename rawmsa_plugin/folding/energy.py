@@ -54,7 +54,8 @@ class Energy:
         frame_steps, chi_steps = _Adam(), _Adam()
         samples = [[table.sample(part, stage.parts) for table in self.pair_tables] for part in range(stage.parts)]
         first, last = np.transpose([stage.rate, stage.bonding, stage.repulsion])
-        for step, (rate, bonding, repulsion) in enumerate(np.geomspace(first, last, stage.steps).tolist()):
+        schedule = np.geomspace(first, last, stage.steps).reshape(stage.steps, 3)
+        for step, (rate, bonding, repulsion) in enumerate(schedule.tolist()):
             free = [each.requires_grad_() for each in (frames, chi) if each is not None]
             atoms = self.molecule.atoms(frames, chi)
             if step % _STEPS_A_NEIGHBOUR_LIST == 0:

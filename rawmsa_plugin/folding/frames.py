@@ -68,7 +68,7 @@ def next_atom(a: Floats, b: Floats, c: Floats, bond: float, angle: float, dihedr
 
 def build_chain(phi: Floats, psi: Floats) -> Tensor:
     """Return the L x 3 x 3 backbone with ideal trans peptides and these torsions, in radians."""
-    atoms = list(_BACKBONE)
+    atoms: list[Floats] = list(_BACKBONE)
     for before, own in zip(psi.tolist()[:-1], phi.tolist()[1:], strict=True):
         for step in ((PEPTIDE_BOND, ANGLE_AT_C, before), (N_CA, ANGLE_AT_N, math.pi), (CA_C, _ANGLE_AT_CA, own)):
             atoms.append(next_atom(atoms[-3], atoms[-2], atoms[-1], *step))

@@ -1,7 +1,7 @@
 """A folded model as plain arrays."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +82,8 @@ class FoldedModel:
         """The atoms for biotite, with confidence in ``b_factor``."""
         from biotite.structure import AtomArray
 
-        atoms, numbering = AtomArray(len(self.names)), self.target.numbering()
+        atoms: AtomArray[Any] = AtomArray(len(self.names))
+        numbering = self.target.numbering()
         atoms.coord = self.coordinates.copy()
         atoms.chain_id[:], atoms.res_id[:] = numbering["chain"][self.residues], numbering["position"][self.residues]
         atoms.res_name[:], atoms.atom_name[:] = np.take(self.residue_names, self.residues), self.names

@@ -58,7 +58,7 @@ class Bands:
     def run[T](self, work: Callable[[T], object], items: Iterable[T]) -> None:
         """Do the work on every item, and wait for all."""
 
-        def in_mode[T](item: T) -> None:
+        def in_mode(item: T) -> None:
             with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, self.half):
                 work(item)
 

@@ -59,7 +59,7 @@ def _map(sequence: str, chains: Sequence[Sequence[Site]]) -> dict[int, Site]:
     for sites in chains:
         other = ProteinSequence([site.letter for site in sites])
         (found,) = align_optimal(query, other, matrix, _GAP_PENALTIES, local=True, max_number=1)
-        if found.score >= best_score:
+        if found.score is not None and found.score >= best_score:
             best, best_score = {i: sites[j] for i, j in found.trace.tolist() if i >= 0 and j >= 0}, found.score
     return best
 
@@ -96,8 +96,8 @@ def _restraints(sequence: str, sites: dict[int, Site], coordinates: Floats, sour
     for residue in sites:
         for shifts in TORSION_ATOMS.values():
             a, b, c, d = (Atom(residue + shift, name) for shift, name in shifts)
-            corners = [point(atom) for atom in (a, b, c, d)]
-            if all(corner is not None for corner in corners) and _follows(sites[a.residue], sites[d.residue]):
+            corners = [place for place in map(point, (a, b, c, d)) if place is not None]
+            if len(corners) == 4 and _follows(sites[a.residue], sites[d.residue]):
                 angle = round(float(np.degrees(dihedral(*corners))), 1)
                 torsions.append(
                     TorsionRestraint(

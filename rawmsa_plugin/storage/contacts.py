@@ -46,7 +46,7 @@ def read_contacts(path: PathLike, sequence: str | None = None, ranks_suffice: bo
                 raise InputError(
                     f"its scores, {scores.min():.3g} to {scores.max():.3g}, are no probabilities; select with --top"
                 )
-            scores /= max(scores.max(), 1)
+            scores /= scores.max(initial=1)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Prediction(

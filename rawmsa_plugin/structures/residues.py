@@ -19,6 +19,7 @@ def parents(letter: str) -> dict[str, str | None]:
     import biotite.structure.info as info
 
     residue = info.residue(NAME_OF.get(letter, "GLY"))
+    assert residue.bonds is not None
     names = residue.atom_name.tolist()
     found: dict[str, str | None] = {"CA": None}
     waiting = ["CA"]

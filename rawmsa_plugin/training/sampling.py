@@ -66,7 +66,8 @@ class Sampler:
         weights = self.weights[which]
         if self.fixed_shapes:  # every chain of a batch costs as much as the deepest
             weights = weights * (self.is_deep == rng.choice(self.is_deep, p=weights / weights.sum()))
-        return [self.chains[index] for index in rng.choice(len(self.chains), count, p=weights / weights.sum())]
+        chosen = rng.choice(len(self.chains), count, p=weights / weights.sum())
+        return [self.chains[index] for index in chosen.tolist()]
 
     def _crop(self, chain: Chain, crop: int, rng: np.random.Generator) -> Chain:
         spare = max(chain.alignment.length - crop, 0)

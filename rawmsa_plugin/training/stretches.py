@@ -64,7 +64,7 @@ def _stretch(most: int, first: bool, last: bool, rng: np.random.Generator) -> tu
 
 
 def _pick(options: Sequence[str], rng: np.random.Generator, count: int = 1) -> str:
-    return "".join(options[index] for index in rng.integers(len(options), size=count))
+    return "".join(options[index] for index in rng.integers(len(options), size=count).tolist())
 
 
 def _tag(at_start: bool, rng: np.random.Generator) -> str:

@@ -27,8 +27,6 @@ WITHOUT = "import sys, runpy; sys.modules.update(dict.fromkeys(('biotite', 'mdtr
 
 @pytest.fixture(scope="module")
 def counted(python, dataset, tmp_path_factory):
-    if not hasattr(torch.utils.backend_registration, "_setup_privateuseone_for_python_backend"):
-        pytest.skip("needs a PyTorch whose private back end can be written in Python")
     return json.loads(python(Path(__file__).with_name("on_stand_in.py"), dataset, tmp_path_factory.mktemp("run")))
 
 
