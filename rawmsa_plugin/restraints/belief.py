@@ -36,7 +36,7 @@ def predicted_chances(
 def _chance_within(contacts: Contacts, i: int, j: int, upper: float) -> float:
     if contacts.dist is None:
         return float(contacts.contact[i, j])
-    below = np.append(0, contacts.dist[i, j, 1:].cumsum())
+    below = np.concatenate([np.zeros(1), contacts.dist[i, j, 1:].cumsum()])
     return min(float(np.interp(upper + _SLACK, DISTANCE_EDGES, below)), 1)
 
 
