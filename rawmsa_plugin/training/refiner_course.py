@@ -32,7 +32,7 @@ from rawmsa_plugin.training.folded_examples import Example, example_of, usable
 from rawmsa_plugin.training.recipe import Recipe
 
 _BONDED = 3.5, 2.6  # the longest N-O and H-O of a hydrogen bond, in A
-_WEIGHTS = {"trace": 4.0, "spans": 3.0, "hydrogen_bond": 2.0, "cis": 1.0, "lddt": 1.0, "aligned_error": 0.05}
+_WEIGHTS = {"trace": 12.0, "spans": 3.0, "hydrogen_bond": 2.0, "cis": 1.0, "lddt": 1.0, "aligned_error": 0.05}
 _BLURS = {0.6: 1.0, 2.0: 1e-2, 6.0: 1e-3}  # in bins, and their weights: the wide ones give empty regions a slope
 
 

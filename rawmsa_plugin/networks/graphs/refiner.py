@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from rawmsa_hooks.scales import TORSION_BINS
 from rawmsa_plugin.networks.base import Network
+from rawmsa_plugin.networks.graphs.elastic import ElasticNetwork, on_both_ends
 from rawmsa_plugin.networks.graphs.geometry import (
     EDGE_FEATURES,
     NODE_FEATURES,
@@ -20,7 +21,8 @@ from rawmsa_plugin.networks.graphs.layers import GraphConfig, GraphStack
 NODE_EVIDENCE, EDGE_EVIDENCE = 22, 19
 RAMACHANDRAN_CLASSES = ("general", "glycine", "proline", "before proline", "isoleucine or valine")
 MOST_ALIGNED_ERROR = 31.75  # A, as in AlphaFold's files
-_OWN_STEP, _EDGE_STEP = 0.3, 0.1  # A for each unit of a head's output
+_OWN_STEP = 0.3  # A for each unit of a head's output
+_SIDEWAYS, _ANCHOR, _LEAST_ANCHOR = 0.05, 0.1, 0.02  # stiffnesses, beside about 1 along an edge
 
 
 class RefinerConfig(GraphConfig, frozen=True, kw_only=True):
@@ -46,7 +48,7 @@ class Corrections(NamedTuple):
 
 
 class RefinerNetwork(Network):
-    """Each residue is drawn along its edges, and follows the neighbours that it moves together with.
+    """It says how much longer or shorter each edge should be, and how surely. The residues then give way as one body.
 
     Attributes
     ----------
@@ -61,8 +63,8 @@ class RefinerNetwork(Network):
         super().__init__()
         self.config = config
         self.stack = GraphStack(NODE_FEATURES + NODE_EVIDENCE, EDGE_FEATURES + EDGE_EVIDENCE, config)
-        self.node_head, self.ends = nn.Linear(config.node, 6 * 3 + 2), nn.Linear(config.node, 2 * config.edge)
-        self.inner, self.edge_head = nn.Linear(config.edge, config.edge), nn.Linear(config.edge, 3)
+        self.node_head, self.ends = nn.Linear(config.node, 6 * 3 + 3), nn.Linear(config.node, 2 * config.edge)
+        self.inner, self.edge_head = nn.Linear(config.edge, config.edge), nn.Linear(config.edge, 7)
         for head in (self.node_head, self.edge_head):
             nn.init.zeros_(head.weight)
             nn.init.zeros_(head.bias)
@@ -74,16 +76,13 @@ class RefinerNetwork(Network):
         nodes, edges = self.stack(nodes, edges, graph.neighbours)
         own, other = self.ends(nodes).chunk(2, -1)
         edges = nn.functional.silu(self.inner(edges) + own[:, None] + of_neighbours(other, graph.neighbours))
-        pulls, bonds, together = self.edge_head(edges).float().unbind(-1)
-        steps, cis, lddt = self.node_head(nodes).float().split([6 * 3, 1, 1], -1)
+        bonds, mechanics = self.edge_head(edges).float().split([1, 6], -1)
+        steps, anchors, cis, lddt = self.node_head(nodes).float().split([6 * 3, 1, 1, 1], -1)
         with torch.autocast(nodes.device.type, enabled=False):
             whole, of_atoms = (_OWN_STEP * steps.unflatten(1, (6, 3)) @ residue_axes(graph.atoms)).split([1, 5], 1)
-            trace = graph.atoms[:, 1]
-            directions = nn.functional.normalize(of_neighbours(trace, graph.neighbours) - trace[:, None], dim=-1)
-            shift = whole[:, 0] + _EDGE_STEP * (pulls[..., None] * directions).sum(1)
-            followed = (together.softmax(-1)[..., None] * of_neighbours(shift, graph.neighbours)).sum(1)
-            atoms = graph.atoms + ((shift + followed) / 2)[:, None] + of_atoms / 2
-        return Corrections(atoms=atoms, hydrogen_bond=2 * bonds - 4, cis=cis[:, 0] - 3, lddt=lddt[:, 0] + 1)
+            shifts = _shifts(graph, mechanics, anchors[:, 0], whole[:, 0])
+            atoms = graph.atoms + shifts[:, None] + of_atoms / 2
+        return Corrections(atoms=atoms, hydrogen_bond=2 * bonds[..., 0] - 4, cis=cis[:, 0] - 3, lddt=lddt[:, 0] + 1)
 
     def aligned_error(self, lddt: Tensor, distances: Tensor, resistances: Tensor) -> Tensor:
         """L x L: how far residue j is expected to be off, in A, when the model is aligned on residue i.
@@ -99,3 +98,14 @@ class RefinerNetwork(Network):
             exponent = scale + of_i * unsure[:, None] + of_j * unsure + of_distance * log_distance
             squared = squared + (2 * (exponent + of_resistance * log_resistance)).exp()
         return MOST_ALIGNED_ERROR * (squared.sqrt() / MOST_ALIGNED_ERROR).tanh()
+
+
+def _shifts(graph: Graph, mechanics: Tensor, anchors: Tensor, pushes: Tensor) -> Tensor:
+    """How each residue moves. An edge's `mechanics` are two stiffnesses, a shortening, and a pull in any direction."""
+    trace, neighbours, softplus = graph.atoms[:, 1], graph.neighbours, nn.functional.softplus
+    directions = nn.functional.normalize(of_neighbours(trace, neighbours) - trace[:, None], dim=-1)
+    along, any_way = softplus(mechanics[..., 0]), _SIDEWAYS * softplus(mechanics[..., 1])
+    pulls = 0.5 * (along * mechanics[..., 2])[..., None] * directions
+    pulls = pulls + any_way[..., None] * (mechanics[..., 3:] @ residue_axes(graph.atoms))
+    springs = ElasticNetwork(neighbours, directions, along, any_way, _LEAST_ANCHOR + _ANCHOR * softplus(anchors))
+    return springs.give_way(on_both_ends(pulls, neighbours) + pushes)
