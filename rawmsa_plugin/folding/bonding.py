@@ -14,6 +14,7 @@ from rawmsa_plugin.folding.terms import Springs, Term
 from rawmsa_plugin.structures.amino_acids import atom_names
 
 _LOOSE_TWIST, _TWIST, _BEND, _PROLINE_PLANE = 0.3, 0.08, 0.7, 0.1
+USUAL_TWIST, _TWIST_PAST_LIMIT = math.radians(20), 0.5  # crystals seldom twist further, so it then costs much more
 _CIS_TWIST = 4.0  # it must turn over a bond that was folded as trans
 _ACROSS_CIS = 2.9  # A between the two CAs
 _CIS_ANGLES = math.radians(119), math.radians(127)  # at C and at N
@@ -55,10 +56,12 @@ def firm_peptides(molecule: Molecule, cis: NDArray[np.bool_]) -> list[Term]:
     """Peptide bonds by their lengths, angles and twists, each about as stiff as crystal structures show."""
     places = peptide_places(molecule)
     angles = np.where(cis, np.array(_CIS_ANGLES)[:, None], [[ANGLE_AT_C], [ANGLE_AT_N]])
+    planar = molecule.tensor(np.where(cis, 0, math.pi))
     terms: list[Term] = [
         Springs(places[1:3], PEPTIDE_BOND, 1.0),
         Springs(torch.cat([places[:3], places[1:]], 1), molecule.tensor(angles.ravel()), _BEND),
-        Springs(places, molecule.tensor(np.where(cis, 0, math.pi)), _TWIST),
+        Springs(places, planar, _TWIST),
+        Springs(places, planar, _TWIST_PAST_LIMIT, torch.full_like(planar, USUAL_TWIST)),
     ]
     if molecule.has_side_chains:  # a proline's N lies in the plane of its three neighbours
         ring = molecule.bonded[molecule.letters[molecule.bonded + 1] == "P"] + 1

@@ -7,12 +7,14 @@ import numpy as np
 import torch
 
 from rawmsa_hooks import InputError, RawMsaError
-from rawmsa_hooks.chains import chain_of
+from rawmsa_hooks.chains import chain_of, chain_spans
+from rawmsa_plugin.folding.bonding import USUAL_TWIST
 from rawmsa_plugin.folding.models import FoldedModel
 from rawmsa_plugin.structures.amino_acids import BACKBONE
 from rawmsa_plugin.structures.geometry import dihedral
 
 _TETHERS = 2000.0, 200.0  # kJ/mol/nm^2, on the backbone and on side chains
+_FLATNESS = 2000.0  # kJ/mol
 _CUTOFF, _ITERATIONS, _NM = 0.9, 300, 10  # nm; steps of L-BFGS; A
 _CENTRES = [("N", "C", "CA", "CB"), ("CA", "CG2", "CB", "CG1"), ("CA", "CG2", "CB", "OG1")]
 
@@ -39,6 +41,7 @@ def relaxed(model: FoldedModel, device: torch.device) -> FoldedModel:
     for index, name, position in zip(heavy, model.names, (model.coordinates / _NM).tolist(), strict=True):
         tether.addParticle(index, [_TETHERS[name not in BACKBONE], *position])
     system.addForce(tether)
+    system.addForce(_flat_peptides(model, heavy))
     context = openmm.Context(system, openmm.VerletIntegrator(0.001), platform, properties)
     context.setPositions(modeller.positions)
     openmm.LocalEnergyMinimizer.minimize(context, maxIterations=_ITERATIONS)
@@ -47,6 +50,18 @@ def relaxed(model: FoldedModel, device: torch.device) -> FoldedModel:
     if not np.array_equal(_hands(result), _hands(model)):
         raise RawMsaError("relaxing would invert a chiral centre of this model; fold it without relaxing")
     return result
+
+
+def _flat_peptides(model: FoldedModel, particles: list[int]) -> Any:
+    """The force field alone would relieve a strained loop by twisting a peptide bond."""
+    import openmm
+
+    force = openmm.CustomTorsionForce(f"{_FLATNESS}*max(0, abs(sin(theta)) - sin({USUAL_TWIST}))^2")
+    particle = dict(zip(zip(model.residues.tolist(), model.names.tolist(), strict=True), particles, strict=True))
+    for span in chain_spans(model.target.chain_lengths):
+        for i in range(span.start, span.stop - 1):
+            force.addTorsion(particle[i, "CA"], particle[i, "C"], particle[i + 1, "N"], particle[i + 1, "CA"], [])
+    return force
 
 
 def _platform(device: torch.device) -> tuple[Any, dict[str, str]]:
