@@ -67,7 +67,7 @@ def assert_sound(model):
     n, ca, c = (model.coord[model.atom_name == name] for name in ("N", "CA", "C"))
     np.testing.assert_allclose(struc.distance(c[:-1], n[1:]), 1.329, atol=0.05)
     np.testing.assert_allclose(np.degrees(struc.angle(ca[:-1], c[:-1], n[1:])), 116.5, atol=9)
-    assert np.nanmin(np.abs(np.cos(struc.dihedral_backbone(model)[2]))) > 0.8
+    assert np.nanmin(np.abs(np.cos(struc.dihedral_backbone(model)[2]))) > np.cos(np.radians(30))
     bonds = struc.connect_via_residue_names(model).as_array()[:, :2]
     distances = squareform(pdist(model.coord))
     assert 1.18 < distances[*bonds.T].min() < distances[*bonds.T].max() < 1.9  # so every ring is closed
