@@ -114,11 +114,14 @@ def test_any_provider_can_hint_and_its_hints_fade_with_depth(alignment, predicti
 
 def test_the_smallest_esm_steers_one_sequence(alone):
     pytest.importorskip("transformers")
-    if not isinstance(pytest.importorskip("huggingface_hub").try_to_load_from_cache(SMALLEST_ESM, "config.json"), str):
-        pytest.skip(f"needs {SMALLEST_ESM}, which .ci/run downloads")
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import errors, snapshot_download
 
-    folder = snapshot_download(SMALLEST_ESM, local_files_only=True, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+    try:
+        folder = snapshot_download(
+            SMALLEST_ESM, local_files_only=True, allow_patterns=["*.json", "*.txt", "*.safetensors"]
+        )
+    except errors.LocalEntryNotFoundError:  # also if a download broke off
+        pytest.skip(f"needs {SMALLEST_ESM}, which .ci/run downloads")
     helped = predict(alone.sequence, only="contacts", language_model=folder, host=Host())
     assert helped.contacts.provenance[-1].model == folder
     assert np.abs(helped.contacts.contact - alone.contacts.contact).max() > 0.05
