@@ -57,7 +57,7 @@ def _flat_peptides(model: FoldedModel, particles: list[int]) -> Any:
     import openmm
 
     force = openmm.CustomTorsionForce(f"{_FLATNESS}*max(0, abs(sin(theta)) - sin({USUAL_TWIST}))^2")
-    particle = dict(zip(zip(model.residues.tolist(), model.names.tolist(), strict=True), particles, strict=True))
+    particle = {atom: particles[place] for atom, place in _atom_places(model).items()}
     for span in chain_spans(model.target.chain_lengths):
         for i in range(span.start, span.stop - 1):
             force.addTorsion(particle[i, "CA"], particle[i, "C"], particle[i + 1, "N"], particle[i + 1, "CA"], [])
@@ -93,9 +93,14 @@ def _topology(model: FoldedModel) -> Any:
     return topology
 
 
+def _atom_places(model: FoldedModel) -> dict[tuple[int, str], int]:
+    """Each atom's place in the model, by its residue and its name."""
+    return {atom: place for place, atom in enumerate(zip(model.residues.tolist(), model.names.tolist(), strict=True))}
+
+
 def _hands(model: FoldedModel) -> np.ndarray:
     """The sign of each centre at CA, and at the CB of branched residues."""
-    places = {key: place for place, key in enumerate(zip(model.residues.tolist(), model.names.tolist(), strict=True))}
+    places = _atom_places(model)
     centres = [
         [places.get((i, name), -1) for name in names] for i in range(len(model.confidence)) for names in _CENTRES
     ]
